@@ -5,12 +5,14 @@ from __future__ import annotations
 import atexit
 import gc
 import io
+import multiprocessing
 import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine import cli
+from engine.core.processes import start_workers
 from engine.core.windows import reachable
 
 if TYPE_CHECKING:
@@ -22,9 +24,13 @@ def main(arguments: list[str] | None = None) -> int:
     # The engine shares out the cores itself, and a sum's last digits depend on its threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     words = sys.argv[1:] if arguments is None else arguments
+    windowed = not words or (len(words) == 1 and _is_file(words[0]))
     if arguments is None:
+        multiprocessing.freeze_support()
         tune_process()
-    if not words or (len(words) == 1 and _is_file(words[0])):
+        if windowed or words[0] in cli.STUDYING:
+            start_study_workers()
+    if windowed:
         return _open_window(Path(words[0]) if words else None)
     nowhere = io.StringIO()  # On Windows, the window's own program has no console.
     sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere
@@ -45,6 +51,11 @@ def tune_process() -> None:
     # Modules make most objects, and live for ever: collections would only look through them.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+
+
+def start_study_workers() -> None:
+    """Have the spare cores load the study's code, while this process loads its own."""
+    start_workers(tune_process, "engine.methods")
 
 
 def _open_window(path: Path | None) -> int:

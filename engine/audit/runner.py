@@ -1,6 +1,6 @@
 """Running an audit: from a table and a spec to findings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from engine.audit.analyses import ANALYSES, Analysis
@@ -78,7 +78,8 @@ class Auditor:
         periods: tuple[Snapshot, ...] = ()
         wanted = [x for x in ANALYSES if _is_called_for(x, context, views)]
         with second_thread() as start:
-            begun = {x: start(self._analyse(x, context, [])) for x in wanted if x.aside}
+            slowest_first = sorted((x for x in wanted if x.aside), key=lambda x: not x.late)
+            begun = {x: start(self._analyse(x, context, [])) for x in slowest_first}
             for analysis in sorted(wanted, key=lambda x: x.late):
                 sections = [section for each in found.values() for section in each]
                 # Analyses in one view that stop for the same cause give it once.
@@ -104,7 +105,7 @@ class Auditor:
 
     def _analyse(
         self, analysis: Analysis, context: AuditContext, flags: list[Finding | Section]
-    ) -> Iterator[Progress | Section]:
+    ) -> Generator[Progress | Section]:
         kept = self._found.get(analysis)
         if kept and kept[2] == flags and kept[0].move_to(context.spec):
             yield from kept[1]

@@ -28,6 +28,8 @@ COMMANDS = {
     "self-check": "run published worked examples",
 }
 """Each is a module in `commands`, with `add(parser)` and `run(args, render) -> int`."""
+STUDYING = ("repair", "run", "reuse")
+"""The commands that may run a trade-off study."""
 
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -15,6 +15,10 @@ class Memo:
         self._kept: dict[Hashable, tuple[Hashable, Any]] = {}
         self.locks = SlotLocks()
 
+    def __reduce__(self) -> tuple[type["Memo"], tuple[()]]:
+        """A copy starts empty, since locks cannot be sent to another process."""
+        return Memo, ()
+
     def once(self, slot: Hashable, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Return `compute()`, remembered until the same slot is asked for with another key."""
         kept = self._kept.get(slot)

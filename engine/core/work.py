@@ -3,12 +3,13 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sized
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from queue import Empty, SimpleQueue
 from threading import Event, RLock
 from typing import Any, TypeVar
@@ -20,7 +21,7 @@ _USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 
 CORES = min(_USABLE or 1, 8)
 
 _stops: ContextVar[tuple[Event, ...]] = ContextVar("stops", default=())
-_PATIENCE = 0.05
+PATIENCE = 0.05
 """Seconds between checkpoints, while waiting for another thread."""
 
 
@@ -30,6 +31,8 @@ class Progress:
 
     doing: str
     done: float | None = None
+    handover: bool = False
+    """Workers have the work from here, so a second thread leaves the rest to its reader."""
 
 
 class Cancelled(BaseException):
@@ -62,7 +65,7 @@ class SlotLocks:
     @contextmanager
     def holding(self, slot: Hashable) -> Iterator[None]:
         lock = self._locks.setdefault(slot, RLock())
-        while not lock.acquire(timeout=_PATIENCE):
+        while not lock.acquire(timeout=PATIENCE):
             checkpoint()
         try:
             yield
@@ -104,11 +107,12 @@ def spread(
 
 
 @contextmanager
-def second_thread() -> Iterator[Callable[[Iterator[Item]], Iterator[Item]]]:
+def second_thread() -> Iterator[Callable[[Generator[Item]], Iterator[Item]]]:
     """Give a function that starts a generator on another thread, and returns its items to come.
 
     The generators run in turn, and what is left of them is cancelled when the block ends. An error
-    is raised where the reader comes to it. With one core, each runs only as it is read.
+    is raised where the reader comes to it. With one core, or after a `Progress.handover`, a
+    generator runs only as it is read.
     """
     if CORES == 1:
         yield iter
@@ -121,14 +125,17 @@ def second_thread() -> Iterator[Callable[[Iterator[Item]], Iterator[Item]]]:
                 checkpoint()
                 for item in items:
                     queue.put((item,))
+                    if isinstance(item, Progress) and item.handover:
+                        break
         finally:
             queue.put(None)
 
-    def start(items: Iterator[Item]) -> Iterator[Item]:
+    def start(items: Generator[Item]) -> Iterator[Item]:
         queue: SimpleQueue[tuple[Item] | None] = SimpleQueue()
-        return _drained(queue, pool.submit(copy_context().run, fill, items, queue))
+        begun.callback(items.close)
+        return chain(_drained(queue, pool.submit(copy_context().run, fill, items, queue)), items)
 
-    with one_blas_thread(), ThreadPoolExecutor(1) as pool:
+    with one_blas_thread(), ExitStack() as begun, ThreadPoolExecutor(1) as pool:
         try:
             yield start
         finally:
@@ -139,6 +146,6 @@ def _drained(queue: SimpleQueue[tuple[Item] | None], filling: Future[None]) -> I
     while True:
         checkpoint()
         with suppress(Empty):
-            if (entry := queue.get(timeout=_PATIENCE)) is None:
+            if (entry := queue.get(timeout=PATIENCE)) is None:
                 return filling.result()
             yield entry[0]

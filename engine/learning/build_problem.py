@@ -104,14 +104,16 @@ def build_problem(context: AuditContext, grouping: Grouping, tested: int | None 
     if keep < 1:
         rows, example = rows.take(studied), example[used]
         rows = replace(rows, cell=(used.cumsum() - 1)[rows.cell])
+    rows = replace(rows, weight=rows.weight / rows.weight.mean())
+    protected = (x.column for x in dict.fromkeys((*context.singles, grouping)))
     return Problem(
-        context=context,
-        grouping=grouping,
+        origin=(context, grouping),
+        spec=spec,
         kind="classes" if classes else "amount" if amounts else "yes-no",
         classes=classes,
         model=model_of(spec),
         target=target_name,
-        rows=replace(rows, weight=rows.weight / rows.weight.mean()),
+        rows=rows,
         attribute=attribute.take(example),
         features=tuple(alike[name].take(example) for name in names),
         score=score and score.take(at[example]),
@@ -121,11 +123,27 @@ def build_problem(context: AuditContext, grouping: Grouping, tested: int | None 
         peers=peers,
         sizes=sizes,
         counted=counted,
+        guarded=tuple(
+            (x, np.flatnonzero(counts_toward_limits(x.counts(), len(population))))
+            for x in protected
+        ),
+        redundancy=_redundancy(rows, grouping.column, population.person),
         reference=reference,
         unit=(float(np.sort(today[at]).std()) or 1.0) if amounts else 1.0,
         unscored=0 if score is None else int(np.isnan(score.values).sum()),
         sampled=keep < 1,
     )
+
+
+def _redundancy(rows: StudyRows, attribute: Categories, person: Categories | None) -> Floats:
+    weight = shared = rows.weight
+    if person is not None:
+        who = person.codes[rows.at].astype(np.intp)
+        shared = np.where(who < 0, weight, np.bincount(who + 1, weight)[who + 1])
+    group, size = unknown_last(attribute.take(rows.at)), len(attribute.labels) + 1
+    squares, sums = (totals(group, w, size)[:-1] for w in (weight * shared, weight))
+    overall = weight @ shared / weight.sum()
+    return np.append(np.where(sums > 0, squares / np.maximum(sums, 1e-300), 1), overall)
 
 
 def _usable_rows(population: Population, score: Numbers | None) -> Ints:

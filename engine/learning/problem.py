@@ -21,6 +21,7 @@ from engine.data.population import Population
 from engine.learning.encoding import JOB
 from engine.learning.peers import Peers
 from engine.spec import Spec
+from engine.spec.tracking import Reads, reads_behind
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +67,9 @@ class StudyRows:
 class Problem:
     """What one study is about: its people, groups, features, target and neighbours."""
 
-    context: AuditContext
-    grouping: Grouping
+    origin: tuple[AuditContext, Grouping] | None
+    """None if it is `detached`."""
+    spec: Spec
     kind: Literal["yes-no", "classes", "amount"]
     classes: tuple[str, ...]
     model: str
@@ -88,6 +90,10 @@ class Problem:
     """The people in each group, in the whole population."""
     counted: Mask
     """The groups large enough for the limits to apply to them."""
+    guarded: tuple[tuple[Categories, Ints], ...]
+    """Each protected column and the attribute, for the whole population, with its large groups."""
+    redundancy: Floats
+    """For each group, the weight that is worth one independent person. The last is for all."""
     reference: int
     unit: float
     """What gaps are measured in: the standard deviation of an amount, else 1."""
@@ -97,8 +103,18 @@ class Problem:
     memo: Memo = field(default_factory=Memo, init=False)
 
     @property
-    def spec(self) -> Spec:
-        return self.context.spec
+    def context(self) -> AuditContext:
+        assert self.origin is not None, "Only a method marked `local` may read the audit."
+        return self.origin[0]
+
+    @property
+    def grouping(self) -> Grouping:
+        assert self.origin is not None, "Only a method marked `local` may read the audit."
+        return self.origin[1]
+
+    def detached(self) -> Problem:
+        """The same without the audit around it, to be sent to another process."""
+        return replace(self, origin=None, spec=Reads(reads_behind(self.spec).spec).watched)
 
     @property
     def population(self) -> Population:
@@ -135,19 +151,6 @@ class Problem:
         columns = (*self.features, self.attribute, self.score)
         named = {column.name: column for column in columns if column is not None}
         return named if self.job is None else named | {JOB: self.job}
-
-    @cached_property
-    def redundancy(self) -> Floats:
-        """For each group, the weight that is worth one independent person. The last is for all."""
-        weight, group = self.rows.weight, self.groups[self.rows.cell]
-        shared, person = weight, self.population.person
-        if person is not None:
-            who = person.codes[self.rows.at].astype(np.intp)
-            shared = np.where(who < 0, weight, np.bincount(who + 1, weight)[who + 1])
-        size = len(self.counted) + 1
-        squares, sums = (totals(group, w, size)[:-1] for w in (weight * shared, weight))
-        overall = weight @ shared / weight.sum()
-        return np.append(np.where(sums > 0, squares / np.maximum(sums, 1e-300), 1), overall)
 
     def tally(self, rows: StudyRows) -> CellTotals:
         people = totals(rows.cell, rows.weight, len(self))

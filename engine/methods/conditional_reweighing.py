@@ -64,5 +64,6 @@ METHOD = Method(
     "in one column of your choice, such as the job applied for.",
     sweep,
     group_aware=True,
+    local=True,
     caution="It leaves in place the part of the gap that goes with the explanatory column.",
 )

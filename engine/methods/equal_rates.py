@@ -123,6 +123,7 @@ def _method(name: str, criterion: Criterion, description: str) -> Method:
         description,
         partial(sweep, criterion),
         group_aware=True,
+        local=True,
         default_when=_usual,
         retrains=False,
         from_decisions=True,

@@ -57,6 +57,7 @@ METHOD = Method(
     "result for similar people. It leans on the group as little as accuracy allows.",
     sweep,
     group_aware=True,
+    local=True,
     kinds=("yes-no", "amount"),
     handicaps=((CONSISTENT, 0.01),),
 )

@@ -47,4 +47,5 @@ METHOD = Method(
     "race, looks equally successful. One set of weights then serves every protected column.",
     sweep,
     group_aware=True,
+    local=True,
 )

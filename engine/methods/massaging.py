@@ -106,5 +106,6 @@ METHOD = Method(
     "sees it.",
     sweep,
     group_aware=True,
+    local=True,
     caution="The model learns from outcomes that were changed because of people's group.",
 )

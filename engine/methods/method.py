@@ -35,6 +35,9 @@ class Method:
     """When a method that could act on the file's own score is to take such a model instead."""
     from_decisions: bool = False
     """Whether it can act on the file's own decisions, with no score."""
+    local: bool = False
+    """It reads the audit beyond its problem, or leaves closures in its settings, so it cannot run
+    in a worker process."""
     caution: str = ""
     """Said wherever one of its settings is chosen."""
     handicaps: tuple[tuple[str, float], ...] = ()

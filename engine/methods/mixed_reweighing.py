@@ -67,4 +67,5 @@ METHOD = Method(
     "about what reweighing them all part of the way does.",
     sweep,
     group_aware=True,
+    local=True,
 )

@@ -98,7 +98,7 @@ def measure(scenario: Scenario) -> ScenarioResult:
         after = next(full) if first.variant and scenario.sees_group else first
         yield after.renamed("", 1)
 
-    problem, sweep = problem_of(sample), sweeps.Sweep(replace(method, sweep=ends))
+    problem, sweep = problem_of(sample), sweeps.Sweep(replace(method, sweep=ends, local=True))
     for _ in sweeps.run(problem, [sweep], problem.spec.study, range(PARTS)):
         pass
     return ScenarioResult(distance_of(sample), *curve(problem, sweep))

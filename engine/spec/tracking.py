@@ -53,6 +53,9 @@ class _Watched:
     def __init__(self, reads: Reads, path: Path) -> None:
         self._reads, self._path = reads, path
 
+    def __reduce__(self) -> tuple[type["_Watched"], tuple[Reads, Path]]:
+        return _Watched, (self._reads, self._path)
+
     def __getattr__(self, name: str) -> Any:
         if name in _OF_ANY_MODEL:
             return getattr(self._whole(), name)

@@ -18,7 +18,8 @@ from engine.learning.splits import FINAL
 from engine.methods.method import Method
 from engine.spec.study import Study
 from engine.study.changes import paired_changes
-from engine.study.sweeps import Key, Sweep
+from engine.study.folds import Key
+from engine.study.sweeps import Sweep
 
 Flag = Literal["everyone", "no one", "guesses", "reversed", "levels down"]
 FAILURES = {"everyone", "no one", "guesses"}

@@ -1,6 +1,6 @@
 """One attribute's study, kept so that a new limit or a further method repeats no work."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass, field
 
 from engine.context.audit import AuditContext
@@ -62,8 +62,8 @@ class StudyRunner:
     _sweeps: dict[str, Sweep] = field(default_factory=dict)
     _asked: list[Sweep] = field(default_factory=list)
 
-    def run(self, study: Study) -> Iterator[float]:
-        """Run what is missing, yielding the share done whenever `results` has more to show."""
+    def run(self, study: Study) -> Generator[float]:
+        """Run what is missing, in the steps of `sweeps.run`."""
         methods = wanted(self.problem, study)
         retrain = any(m.needs_model(self.problem) and not m.unsuited(self.problem) for m in methods)
         methods = [BASELINE, *([FORMULA] if self.problem.score and retrain else []), *methods]

@@ -1,35 +1,39 @@
 """Running methods over the folds, and remembering what they counted."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, zip_longest
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from engine.core.errors import InputError
-from engine.core.work import CORES, checkpoint, spread
-from engine.learning.evaluation import Counts, Evaluator
+from engine.core.processes import Batch, has_workers
+from engine.core.work import spread
+from engine.learning.evaluation import Counts
 from engine.learning.fold import Fold, Setting
 from engine.learning.problem import Problem
 from engine.learning.splits import FOLDS, PARTS
 from engine.methods.method import ANY_OUTCOME, Method
 from engine.spec import Spec
 from engine.spec.study import Study
-from engine.spec.tracking import Reads
+from engine.spec.tracking import Reads, reads_behind
+from engine.study.folds import Counted, FoldJob, Key, count_fold, in_turn
 
 FEWEST = 4 * PARTS
 THREADED = 10_000
 """With fewer cells, of six features, threads wait for the interpreter more than they save."""
-COUNTED_TOGETHER = 100_000
-"""Later folds count about this many decisions at a time, which stay in the processor's cache."""
-FEWEST_TOGETHER = 4
-"""However large the fold, its weights are read once for this many settings."""
+
+
+def _unrepaired(fold: Fold) -> Iterator[Setting]:
+    yield fold.baseline()
+
 
 BASELINE = Method(
     "baseline",
     "No repair",
     "The score or the model as it is, with one cut-off and no exceptions.",
-    lambda fold: iter([fold.baseline()]),
+    _unrepaired,
     group_aware=False,
     kinds=ANY_OUTCOME,
     retrains=False,
@@ -44,10 +48,6 @@ FORMULA = replace(
     from_decisions=False,
 )
 
-Key = tuple[str, float]
-"""A setting's variant and level."""
-Evaluated = Iterator[tuple[Setting, Counts]]
-
 
 @dataclass(eq=False)
 class Sweep:
@@ -57,13 +57,24 @@ class Sweep:
     counts: dict[int, dict[Key, Counts]] = field(default_factory=dict)
     """By fold, then setting."""
     settings: dict[Key, Setting] = field(default_factory=dict)
-    """From the latest fold, and in the end the final one. Without their decisions."""
+    """From the first fold, and in the end the last one. Without their decisions."""
     today: dict[int, Counts] = field(default_factory=dict)
     """The decisions as made, by fold. Only the baseline's sweep has them."""
     finished: set[int] = field(default_factory=set)
     declined: str = ""
     reads: Reads = field(default_factory=lambda: Reads(Spec()))
     """The study's settings that the method has read so far, itself or through its folds."""
+
+    def add(self, counted: Counted) -> None:
+        self.reads.values |= counted.read
+        self.declined = counted.declined
+        if self.method is BASELINE:
+            self.today[counted.fold] = counted.today
+        if counted.settings:
+            same_fold = counted.fold in self.counts
+            self.settings = (self.settings if same_fold else {}) | counted.settings
+        if counted.counts:
+            self.counts.setdefault(counted.fold, {}).update(counted.counts)
 
 
 def reused(method: Method, study: Study, earlier: Mapping[str, Sweep]) -> Sweep:
@@ -85,74 +96,49 @@ def check_size(problem: Problem) -> None:
 
 def run(
     problem: Problem, sweeps: Sequence[Sweep], study: Study, folds: Sequence[int] = FOLDS
-) -> Iterator[float]:
+) -> Generator[float]:
     """Fill in what the sweeps lack, yielding the share done whenever there is more to show.
 
-    The first fold takes the methods in turn, so that each has coarse points at once. Later folds
-    firm up the same points.
+    The first step only sets any worker processes going on the later folds, and the second has the
+    baselines. The first fold takes the methods in turn, so that each has coarse points at once.
     """
-    shared = Reads(Spec(study=study.changed()))
+    spec = Spec(study=study.changed())
     for sweep in sweeps:
-        sweep.reads.move_to(shared.spec)
+        sweep.reads.move_to(spec)
         sweep.declined = sweep.declined or sweep.method.unsuited(problem)
 
-    def waiting(number: int) -> list[Sweep]:
-        return [sweep for sweep in sweeps if not sweep.declined and number not in sweep.finished]
+    def job(number: int, among: Sequence[Sweep]) -> FoldJob:
+        waiting = [x.method for x in among if not x.declined and number not in x.finished]
+        return FoldJob(number, [(x, x.needs_model(problem)) for x in waiting], spec, folds[-1])
 
-    def jobs(numbers: Sequence[int]) -> Iterator[tuple[Sweep, int, Evaluated]]:
-        for number in filter(waiting, numbers):
-            fold = Fold.numbered(problem, number, shared.watched.study)
-            evaluator = Evaluator(fold)
-            together = max(COUNTED_TOGETHER // len(problem), FEWEST_TOGETHER)
-            together = 1 if number == folds[0] else together
-            for sweep in waiting(number):
-                sweep.reads.uses.add(shared)
-                if sweep.method is BASELINE:
-                    sweep.today[number] = evaluator.today()
-                own = fold.modelled if sweep.method.needs_model(problem) else fold
-                yield sweep, number, _evaluated(sweep, own, evaluator, together)
+    def later(among: Sequence[Sweep]) -> Iterator[FoldJob]:
+        return (x for x in (job(number, among) for number in folds[1:]) if x.methods)
 
-    first = list(jobs(folds[:1]))
-    for results in zip_longest(*(evaluated for _, _, evaluated in first)):
-        for (sweep, number, _), result in zip(first, results, strict=True):
-            _record(sweep, number, [result] if result else [])
+    away = [x for x in sweeps if not x.method.local and has_workers()]
+    by_name = {sweep.method.name: sweep for sweep in sweeps}
+
+    def record(counted: Counted) -> None:
+        reads_behind(problem.spec).values |= counted.problem_read
+        if not (sweep := by_name[counted.method]).declined:
+            sweep.add(counted)
+
+    with Batch(count_fold, problem.detached(), later(away)) as elsewhere:
         yield 0.0
-    for sweep, number, _ in first:
-        sweep.finished.add(number)
+        first = [x for x in sweeps if not x.declined and folds[0] not in x.finished]
+        for counted in in_turn(problem, job(folds[0], first)):
+            for each in counted:
+                record(each)
+            yield 0.0
+        for sweep in first:
+            sweep.finished.add(folds[0])
 
-    if any(waiting(number) for number in folds[1:]):
-        # Methods differ in cost, so a whole fold is queued to keep the cores busy.
-        rest, ahead = jobs(folds[1:]), CORES + len(sweeps)
-        work = len(problem) * max(len(problem.features) / 6, 1)
-        done = spread(_finish, rest, ahead) if work > THREADED else map(_finish, rest)
-        for sweep, number, counted in done:
-            sweep.settings = {}
-            _record(sweep, number, counted)
-            sweep.finished.add(number)
-            yield 1 - sum(len(waiting(n)) for n in folds) / (len(folds) * len(sweeps))
-
-
-def _finish(job: tuple[Sweep, int, Evaluated]) -> tuple[Sweep, int, list[tuple[Setting, Counts]]]:
-    return job[0], job[1], list(job[2])
-
-
-def _evaluated(sweep: Sweep, fold: Fold, evaluator: Evaluator, together: int) -> Evaluated:
-    def made() -> Iterator[Setting]:
-        for setting in sweep.method.sweep(fold.view(sweep.reads.watched.study)):
-            checkpoint()
-            yield setting
-
-    try:
-        settings = made()
-        while some := list(islice(settings, together)):
-            bare = [replace(setting, decided=np.empty(0)) for setting in some]
-            yield from zip(bare, evaluator.of(some), strict=True)
-    except InputError as error:
-        sweep.declined = str(error)
-
-
-def _record(sweep: Sweep, number: int, results: Iterable[tuple[Setting, Counts]]) -> None:
-    for setting, counts in results:
-        key = (setting.variant, setting.level)
-        sweep.settings[key] = setting
-        sweep.counts.setdefault(number, {})[key] = counts
+        here = later([x for x in sweeps if x not in away])
+        threaded = len(problem) * max(len(problem.features) / 6, 1) > THREADED
+        for counted in chain(
+            (spread if threaded else map)(partial(count_fold, problem), here), elsewhere
+        ):
+            for each in counted:
+                record(each)
+                by_name[each.method].finished.add(each.fold)
+            waiting = sum(len(job(number, sweeps).methods) for number in folds)
+            yield 1 - waiting / (len(folds) * len(sweeps))

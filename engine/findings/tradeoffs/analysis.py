@@ -1,7 +1,8 @@
 """Runs the trade-off study for each protected column, and words it as it goes."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 
@@ -38,34 +39,41 @@ def run(context: AuditContext) -> Iterator[Section | Progress]:
     spec = context.spec
     if not spec.study.enabled or not (features_of(spec) or spec.scoring or spec.truth):
         return
-    attributes = studied(context)
-    for at, attribute in enumerate(attributes):
-        folder = "rules" if at == 0 else f"rules/attribute-{at + 1}"
-        try:
-            for event in _study(context, attribute, folder):
+    with ExitStack() as stack:
+        studies = {
+            attribute: stack.enter_context(closing(_study(context, attribute, at)))
+            for at, attribute in enumerate(studied(context))
+        }
+        for events in studies.values():
+            next(events)
+        yield Progress("Trying repairs", handover=True)
+        for at, (attribute, events) in enumerate(studies.items()):
+            for event in events:
                 if isinstance(event, Section):
                     yield replace(event, topic=attribute)
                 else:
-                    yield Progress(f"Trying repairs by {attribute}", (at + event) / len(attributes))
-        except InputError as error:
-            key, title = f"tradeoffs {attribute}", f"Repairs by {attribute}"
-            section = not_computed(key=key, view=View.TRADEOFFS, title=title, cause=str(error))
-            yield replace(section, topic=attribute)
+                    yield Progress(f"Trying repairs by {attribute}", (at + event) / len(studies))
 
 
-def _study(context: AuditContext, attribute: str, folder: str) -> Iterator[Section | float]:
-    yield 0.0
-    runner, due = runner_of(context, attribute), 0.0
-    spec = context.spec
-    for step, done in enumerate(runner.run(spec.study)):
-        # The first step holds only the baselines.
-        if step and (start := time.monotonic()) >= due:
-            results = runner.results(spec.study)
-            waiting = Statement("Trying repairs. The curves firm up as more people are tested.")
-            yield _main(attribute, (waiting, *Plots(results, None).against_gap()))
-            yield done
-            due = start + max(FRAME, 20 * (time.monotonic() - start))
-    yield from _finished(runner.results(spec.study), folder)
+def _study(context: AuditContext, attribute: str, at: int) -> Generator[Section | float]:
+    """Yield once any workers have been set going; then the share done, and the sections."""
+    study, due = context.spec.study, 0.0
+    try:
+        runner = runner_of(context, attribute)
+        for step, done in enumerate(runner.run(study)):
+            if step < 2:
+                yield done
+            elif (start := time.monotonic()) >= due:
+                results = runner.results(study)
+                waiting = Statement("Trying repairs. The curves firm up as more people are tested.")
+                yield _main(attribute, (waiting, *Plots(results, None).against_gap()))
+                yield done
+                due = start + max(FRAME, 20 * (time.monotonic() - start))
+        yield from _finished(runner.results(study), f"rules/attribute-{at + 1}" if at else "rules")
+    except InputError as error:
+        yield 0.0
+        key, title = f"tradeoffs {attribute}", f"Repairs by {attribute}"
+        yield not_computed(key=key, view=View.TRADEOFFS, title=title, cause=str(error))
 
 
 def _main(attribute: str, blocks: tuple[Block, ...]) -> Section:

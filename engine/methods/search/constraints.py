@@ -11,8 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, Mask, Sparse, totals
-from engine.data.columns import Categories
-from engine.learning.build_problem import counts_toward_limits
 from engine.learning.fold import Fold
 from engine.learning.problem import CellTotals, Problem, StudyRows, unknown_last
 
@@ -112,17 +110,6 @@ def same_number(fold: Fold) -> bool:
     return fold.problem.kind == "amount" or fold.study.cutoff == "rate"
 
 
-def guarded(problem: Problem) -> list[tuple[Categories, Ints]]:
-    """Each protected column and the studied attribute, with its groups that are large enough."""
-    groupings, people = (*problem.context.singles, problem.grouping), len(problem.population)
-
-    def find() -> list[tuple[Categories, Ints]]:
-        columns = (grouping.column for grouping in dict.fromkeys(groupings))
-        return [(x, np.flatnonzero(counts_toward_limits(x.counts(), people))) for x in columns]
-
-    return problem.memo.once("guarded groups", None, find)
-
-
 class _Members(NamedTuple):
     """People by group and cell, for one set of rates."""
 
@@ -157,7 +144,7 @@ def _members(fold: Fold, rows: StudyRows, cells: CellTotals) -> list[_Members]:
     own, counted = problem.groups[cells.at], np.flatnonzero(problem.counted)
     found = [_Members(0 * every, every, cells.people, np.zeros(1, int))]
     found += [_Members(own, every, people, counted) for people in _compared(fold, cells)]
-    for column, large in guarded(problem):
+    for column, large in problem.guarded:
         if column.name == problem.attribute.name:
             found.append(_Members(own, every, cells.people, large))
         else:
@@ -171,7 +158,7 @@ def _members(fold: Fold, rows: StudyRows, cells: CellTotals) -> list[_Members]:
 def _constraints(
     fold: Fold, rows: StudyRows, cells: CellTotals, members: list[_Members]
 ) -> Constraints:
-    problem, first_guarded = fold.problem, len(members) - len(guarded(fold.problem))
+    problem, first_guarded = fold.problem, len(members) - len(fold.problem.guarded)
     ends = np.cumsum([len(some.wanted) for some in members[:first_guarded]]).tolist()
     shares, places = _distinct_shares(members, len(cells.at))
     shares = shares * problem.spec.better
