@@ -9,14 +9,10 @@ import multiprocessing
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from engine import cli
 from engine.core.processes import start_workers
 from engine.core.windows import reachable
-
-if TYPE_CHECKING:
-    from engine.core.sections import Chart
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -34,7 +30,7 @@ def main(arguments: list[str] | None = None) -> int:
         return _open_window(Path(words[0]) if words else None)
     nowhere = io.StringIO()  # On Windows, the window's own program has no console.
     sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere
-    return cli.run(words, _render)
+    return cli.run(words)
 
 
 class _WithoutPandas:
@@ -73,17 +69,6 @@ def _is_file(word: str) -> bool:
         return False
     # Without a console, only the window can say that a file is missing.
     return sys.stderr is None or reachable(Path(word)).is_file()
-
-
-def _render(chart: Chart) -> bytes:
-    """Draws with the window's own charts. Qt is loaded only now, and needs no screen."""
-    if sys.platform == "linux":
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    # Qt remarks on each script that it has to take from another font.
-    os.environ.setdefault("QT_LOGGING_RULES", "qt.text.font.db=false")
-    from gui.charts import render_png
-
-    return render_png(chart)
 
 
 if __name__ == "__main__":

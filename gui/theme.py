@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalett
 from PySide6.QtWidgets import QApplication
 
 import resources
+from engine.export.drawing.shapes import NEUTRAL, PALETTE, Ink
 
 Appearance = Literal["system", "light", "dark"]
 
@@ -41,8 +42,10 @@ class Colours:
     neutral: str
     palette: tuple[str, ...]
 
-    def series(self, code: int) -> str:
-        """The colour of a group or a method. -1 is neutral."""
+    def series(self, code: Ink) -> str:
+        """The colour of a group or a method, or of another ink. -1 is neutral."""
+        if isinstance(code, str):
+            return getattr(self, code)
         return self.neutral if code < 0 else self.palette[code % len(self.palette)]
 
 
@@ -52,11 +55,7 @@ LIGHT = Colours(
     text="#1b2330", muted="#5a6575", faint="#98a1ae",
     accent="#1f5fc4", accent_hover="#194e9f", on_accent="#ffffff", chosen="#e3edfc",
     flag="#b3261e", flag_wash="#fdeeec", clear="#17703f", clear_wash="#e8f5ec",
-    unsure="#8a5a00", unsure_wash="#fdf4de", neutral="#5c7091",
-    palette=(
-        "#1f6fd0", "#dd6b0d", "#12906b", "#c23c8c", "#7452c9", "#a98400", "#0e96b5", "#cf3a32",
-        "#5f8a14", "#8a5635", "#24407f", "#d9668a", "#0b5f5a", "#7b1f6b", "#333333",
-    ),
+    unsure="#8a5a00", unsure_wash="#fdf4de", neutral=NEUTRAL, palette=PALETTE,
 )
 DARK = Colours(
     ground="#15181d", surface="#1e2229", raised="#262b33", line="#313741", edge="#4a5361",

@@ -10,13 +10,10 @@ import sys
 from contextlib import suppress
 from getpass import getpass
 from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from engine.core.about import NAME, VERSION
 from engine.core.errors import InputError
-
-if TYPE_CHECKING:
-    from engine.export import Render
 
 COMMANDS = {
     "audit": "measure the decisions in a file",
@@ -27,7 +24,7 @@ COMMANDS = {
     "apply": "a saved rule's decisions for the people in a file",
     "self-check": "run published worked examples",
 }
-"""Each is a module in `commands`, with `add(parser)` and `run(args, render) -> int`."""
+"""Each is a module in `commands`, with `add(parser)` and `run(args) -> int`."""
 STUDYING = ("repair", "run", "reuse")
 """The commands that may run a trade-off study."""
 
@@ -46,14 +43,14 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f'{message[:1].upper()}{message[1:]}. See "{self.prog} --help".')
 
 
-def run(words: list[str], render: Render) -> int:
+def run(words: list[str]) -> int:
     """Run a command, and return the exit status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A file or a pipe would otherwise get the system's code page, which lacks most letters.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
-        status = _with_passwords(words, render)
+        status = _with_passwords(words)
         sys.stdout.flush()
     except InputError as error:
         return refuse(str(error))
@@ -89,11 +86,11 @@ def printable(text: str) -> str:
     return text.translate(_PLAIN)
 
 
-def _with_passwords(words: list[str], render: Render) -> int:
+def _with_passwords(words: list[str]) -> int:
     """Runs the command, and again with the password of each locked workbook that it meets."""
     while True:
         try:
-            return _dispatch(words, render)
+            return _dispatch(words)
         except InputError as error:
             from engine.data.reading.passwords import PasswordNeeded
 
@@ -111,7 +108,7 @@ def _with_passwords(words: list[str], render: Render) -> int:
             error.give(password)
 
 
-def _dispatch(words: list[str], render: Render) -> int:
+def _dispatch(words: list[str]) -> int:
     name = words[0]
     if name not in COMMANDS:
         if name.startswith("-"):
@@ -123,7 +120,7 @@ def _dispatch(words: list[str], render: Render) -> int:
     command = import_module(f"engine.cli.commands.{name.replace('-', '_')}")
     parser = _Parser(prog=f"evenhand {name}", description=command.__doc__, allow_abbrev=False)
     command.add(parser)
-    return command.run(parser.parse_args(words[1:]), render)
+    return command.run(parser.parse_args(words[1:]))
 
 
 def _overview() -> _Parser:

@@ -12,7 +12,6 @@ from engine.context.kinds import audit_kind
 from engine.core.sections import View
 from engine.core.work import Progress
 from engine.data.table import Table
-from engine.export import Render
 from engine.spec import Spec
 
 
@@ -40,9 +39,7 @@ def _status(text: str) -> None:
         print(f"\r{printable(text):<{width}.{width}}\r", end="", file=sys.stderr, flush=True)
 
 
-def export_and_print(
-    audit: Audit, folder: Path | None, render: Render, wanted: View = View.GROUPS
-) -> int:
+def export_and_print(audit: Audit, folder: Path | None, wanted: View = View.GROUPS) -> int:
     """Export the audit, print it, and return the exit status.
 
     Exports, then prints: a reader who closes the pipe early still gets the files.
@@ -55,7 +52,7 @@ def export_and_print(
 
         if caution := audit_kind(audit.spec.evidence.kind).export_warning:
             warn(caution)
-        told = f"\n\n{export_audit(audit, folder, render)}"
+        told = f"\n\n{export_audit(audit, folder)}"
     print(describe(audit) + told)
     causes = [section.refusal for section in audit.sections if section.view is wanted]
     return refuse(causes[0]) if causes and all(causes) else 0

@@ -1,11 +1,6 @@
 """Findings as files: the PDF report, CSV tables and an Excel workbook."""
 
-from collections.abc import Callable
-
-from engine.core.sections import Chart, Tone, View
-
-Render = Callable[[Chart], bytes]
-"""Draws a chart as a PNG. It is handed in, since drawing belongs to the window."""
+from engine.core.sections import Tone, View
 
 QUESTIONS = {
     View.GROUPS: "Are groups treated differently?",

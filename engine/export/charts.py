@@ -1,52 +1,78 @@
-"""Charts for the PDFs. Typst draws dots and bars itself; the window draws the rest, once each."""
+"""Charts, laid out for the PDFs' template."""
 
-import base64
 import math
-import struct
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from engine.core.formats import show
+import numpy as np
+
 from engine.core.sections import Chart, Series
 from engine.core.work import checkpoint
-from engine.export import Render
+from engine.export.drawing.positions import extent, height, place, thinned, tick_room, ticks
+from engine.export.drawing.shapes import FAINT, entries, shapes
+from engine.export.drawing.svg import Canvas
+from engine.export.typeset import Markup
 
 _MOST_SERIES = 3
+_WIDTH, _TALLEST, _LETTER = 680, 900, 6.8
+"""A plot's width, the most height that a page has for it, and a label's letter, in pixels."""
+_SWATCH = Canvas([(-15, 15), (-7, 7)], (30, 14))
 
 
-def is_vector(chart: Chart) -> bool:
-    """Whether it is a row of dots or bars for each category, which Typst draws."""
+def is_rows(chart: Chart) -> bool:
+    """Whether it is a row of dots or bars for each category, which takes little room."""
     simple = all(x.mark in ("points", "bars") and not x.y_interval for x in chart.series)
     rows = bool(chart.y.categories) and not chart.x.categories
     return simple and rows and 0 < len(chart.series) <= _MOST_SERIES
 
 
-class Pictures:
-    """Draws each chart once, for both PDFs."""
+def drawn(chart: Chart) -> dict[str, Any]:
+    """Describe a chart to the template."""
+    checkpoint()
+    about = {"title": chart.title, "alt": chart.description or chart.title or "A chart"}
+    return about | (_rows(chart) if is_rows(chart) else _plot(chart))
 
-    def __init__(self, render: Render) -> None:
-        self._render = render
-        self._drawn: dict[Chart, dict[str, Any]] = {}
-        self.sources: list[str] = []
 
-    def of(self, chart: Chart) -> dict[str, Any]:
-        if chart not in self._drawn:
-            checkpoint()
-            about = {"title": chart.title, "alt": chart.description or chart.title or "A chart"}
-            self._drawn[chart] = about | (_rows(chart) if is_vector(chart) else self._png(chart))
-        return self._drawn[chart]
+def _plot(chart: Chart) -> dict[str, Any]:
+    """Lay out any chart, in pixels. Its marks are one picture, and the template sets its text."""
+    placed = place(chart)
+    box = [extent(chart, placed, axis) for axis in (0, 1)]
+    tall = min(height(chart, roomy=False) - 30, _TALLEST)
+    up = thinned(chart.y.categories, tall / 15) if chart.y.categories else []
+    up = up or ticks(*box[1], tall / 34, chart.y.style)
+    left = min(max((len(label) for _, label in up), default=0) * _LETTER + 14, _WIDTH * 0.4)
+    wide = _WIDTH - left - 16
+    if names := chart.x.categories:
+        across = thinned(names, wide / min(max(map(len, names)) * _LETTER + 10, 56))
+    else:
+        across = ticks(*box[0], wide / tick_room(*box[0]), chart.x.style)
+    canvas = Canvas([box[0], box[1] if chart.y.categories else box[1][::-1]], (wide, tall))
 
-    def _png(self, chart: Chart) -> dict[str, Any]:
-        png = self._render(replace(chart, half=False))
-        width, height = struct.unpack(">II", png[16:24])
-        # Typst takes only text from memory, and a file would leave a copy on the disk.
-        self.sources.append(
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}">'
-            f'<image width="{width}" height="{height}" '
-            f'href="data:image/png;base64,{base64.b64encode(png).decode()}"/></svg>'
-        )
-        picture = len(self.sources) - 1
-        return {"kind": "picture", "picture": picture, "aspect": height / width}
+    def along(axis: int, marks: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
+        low, high = box[axis]
+        inside = [(at, label) for at, label in marks if low <= at <= high]
+        return sorted((round(float(canvas.at(axis, np.array(at))), 1), x) for at, x in inside)
+
+    marks = [(s, FAINT if p.series.faint else 1) for p in placed for s in shapes(p, box, placed)]
+    barred = any(series.mark == "bars" for series in chart.series)
+    return {
+        "kind": "plot",
+        "left": left,
+        "size": canvas.size,
+        "marks": Markup(canvas.svg(marks)),
+        "axes": [chart.x.title, chart.y.title],
+        "ticks": [along(0, across), along(1, up)],
+        "ruled": [not names, not (chart.y.categories and barred)],
+        "guides": [
+            along(axis, ((x.at, x.label) for x in chart.guides if x.axis == name))
+            for axis, name in enumerate("xy")
+        ],
+        "keys": [
+            (Markup(_SWATCH.svg((s, 0.45 if x.faint else 1) for s in x.swatch())), x.name, x.faint)
+            for x in entries(replace(chart, unlisted=frozenset()))
+        ],
+    }
 
 
 def _marks(series: Series) -> list[tuple[int, float, float, float]]:
@@ -77,7 +103,7 @@ def _rows(chart: Chart) -> dict[str, Any]:
         "axis": chart.x.title,
         "labels": list(chart.y.categories),
         "zero": at(0),
-        "ticks": [(at(x), show(x, chart.x.style)) for x in _ticks(low, high)],
+        "ticks": [(at(x), label) for x, label in ticks(low, high, 7, chart.x.style)],
         "guides": [(at(x.at), x.label) for x in guides if low <= x.at <= high],
         "series": [
             {
@@ -88,9 +114,3 @@ def _rows(chart: Chart) -> dict[str, Any]:
             for series, own in zip(chart.series, marks, strict=True)
         ],
     }
-
-
-def _ticks(low: float, high: float) -> list[float]:
-    unit = 10 ** math.floor(math.log10((high - low) / 6))
-    step = next(x * unit for x in (1, 2, 5, 10, 20) if (high - low) / (x * unit) <= 7)
-    return [x * step for x in range(math.ceil(low / step), math.floor(high / step) + 1)]

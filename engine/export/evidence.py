@@ -3,7 +3,7 @@
 from engine.core.findings import Finding, Verdict
 from engine.core.formats import Cell, show
 from engine.core.sections import Block, Chart, Field, Sheet, Statement
-from engine.export.charts import is_vector
+from engine.export.charts import is_rows
 from engine.findings.ranking import Ranked
 from engine.findings.wording import worded
 from engine.findings.wording.claims import style_of
@@ -90,7 +90,7 @@ def exhibits(top: Ranked) -> list[Block]:
     own = [x for x in sheets if lead.step and lead.step in x.title] or sheets
     near = dict.fromkeys(x.section for x in _nearest(top) if x.finding.group == lead.group)
     drawn = (x for each in near for x in each.blocks if isinstance(x, Chart) and x.printed)
-    charts = [x for x in drawn if is_vector(x) or lead.code == "change"]
+    charts = [x for x in drawn if is_rows(x) or lead.code == "change"]
     others = [x.finding for x in top.evidence if x.finding.code not in _TESTS]
     said = [worded(x) for x in others if x.flagged or x.code == "gap-explained"]
     return [*own[:1], *said[:3], *charts[:2]]

@@ -8,7 +8,6 @@ from engine.core.files import replacing
 from engine.core.formats import listed
 from engine.core.work import checkpoint
 from engine.data.reading import check_unchanged
-from engine.export import Render
 from engine.export.contents import CAVEAT, exported, facts, privacy, provenance, reminders, title
 from engine.export.findings_table import findings_table
 from engine.export.index import APPENDIX, INDEX, MEMO, REPORT, WORKBOOK, index_bytes
@@ -20,14 +19,14 @@ from engine.export.tables import Grid, csv_files, grids
 from engine.export.workbook import workbook_bytes
 
 
-def export_audit(audit: Audit, folder: Path, render: Render) -> str:
+def export_audit(audit: Audit, folder: Path) -> str:
     """Replaces the folder's last export, wholly or not at all. Returns what to tell the user."""
     table = audit.population.table
     check_unchanged(table, audit.spec.source)
     sections = exported(audit)
     every = [*grids(sections), findings_table(sections)]
     tables = csv_files(every[:-1])
-    with both_pdfs(audit, render) as (report, appendix):
+    with both_pdfs(audit) as (report, appendix):
         files = {MEMO: memo_bytes(audit), WORKBOOK: _workbook(audit, every), **tables}
         files |= csv_files(every[-1:])
         files[REPORT] = report.result()
@@ -50,13 +49,13 @@ def export_audit(audit: Audit, folder: Path, render: Render) -> str:
     return " ".join((told, *reminders(audit)))
 
 
-def export_pdf(audit: Audit, path: Path, render: Render) -> str:
+def export_pdf(audit: Audit, path: Path) -> str:
     """The report alone, under a name that the user chose."""
-    return " ".join((_write(audit, path, pdf_bytes(audit, render)), *reminders(audit)))
+    return " ".join((_write(audit, path, pdf_bytes(audit)), *reminders(audit)))
 
 
-def export_appendix(audit: Audit, path: Path, render: Render) -> str:
-    return _write(audit, path, appendix_bytes(audit, render))
+def export_appendix(audit: Audit, path: Path) -> str:
+    return _write(audit, path, appendix_bytes(audit))
 
 
 def export_memo(audit: Audit, path: Path) -> str:

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from engine.audit.runner import Audit
 from engine.core.about import NAME, VERSION
 from engine.core.sections import Block, Chart, Section, Sheet, Statement, View
 from engine.core.work import checkpoint
-from engine.export import QUESTIONS, TONE_LABELS, Render
-from engine.export.charts import Pictures, is_vector
+from engine.export import QUESTIONS, TONE_LABELS
+from engine.export.charts import drawn, is_rows
 from engine.export.contents import exported, facts, mark, privacy, provenance, title
 from engine.export.evidence import exhibits, tests_sheet
 from engine.export.first_page import byline, first_page, item_contents, summary_of
@@ -33,26 +34,26 @@ _GROUP_FILES = ("groups", "amounts", "classes")
 _LENDING = ("underwriting", "pricing", "overrides")
 
 
-def pdf_bytes(audit: Audit, render: Render) -> bytes:
-    return _Writer(audit, Pictures(render)).report()()
+def pdf_bytes(audit: Audit) -> bytes:
+    return _Writer(audit).report()()
 
 
-def appendix_bytes(audit: Audit, render: Render) -> bytes:
-    return _Writer(audit, Pictures(render)).appendix()()
+def appendix_bytes(audit: Audit) -> bytes:
+    return _Writer(audit).appendix()()
 
 
 @contextmanager
-def both_pdfs(audit: Audit, render: Render) -> Iterator[tuple[Future[bytes], Future[bytes] | None]]:
+def both_pdfs(audit: Audit) -> Iterator[tuple[Future[bytes], Future[bytes] | None]]:
     """Typeset the report and its appendix while the caller works. A public report stands alone."""
-    writer = _Writer(audit, Pictures(render))
+    writer = _Writer(audit)
     with ThreadPoolExecutor(2) as pool:
         appendix = None if audit.spec.report.public else pool.submit(writer.appendix())
         yield pool.submit(writer.report()), appendix
 
 
 class _Writer:
-    def __init__(self, audit: Audit, pictures: Pictures) -> None:
-        self.audit, self.pictures, self.settings = audit, pictures, audit.spec.report
+    def __init__(self, audit: Audit) -> None:
+        self.audit, self.settings = audit, audit.spec.report
         self.sections, self.summary = exported(audit), summary_of(audit)
         self._spell = speller(audit)
 
@@ -93,14 +94,13 @@ class _Writer:
             "tones": TONE_LABELS,
         }
         checkpoint()
-        spelled, sources = each_text(contents, self._spell), list(self.pictures.sources)
-        return lambda: typeset(spelled, sources)
+        return partial(typeset, each_text(contents, self._spell))
 
     def _blocks(self, blocks: Iterable[Block], most: int = MOST_ROWS) -> list[Contents]:
         found = []
         for block in blocks:
             if isinstance(block, Chart) and block.printed:
-                found.append(self.pictures.of(block))
+                found.append(drawn(block))
             elif isinstance(block, Statement):
                 found.append({"kind": "statement", "text": block.text, "tone": block.tone})
             elif isinstance(block, Sheet) and block.shown:
@@ -112,7 +112,7 @@ class _Writer:
         charts = [x for x in section.blocks if isinstance(x, Chart) and x.printed]
         advised = section.view is View.TRADEOFFS
         earned = any(x.headline and (x.flagged or advised) for x in section.findings)
-        dropped = [x for x in charts[int(earned) :] if not is_vector(x)]
+        dropped = [x for x in charts[int(earned) :] if not is_rows(x)]
         blocks = self._blocks((x for x in section.blocks if x not in dropped), most)
         if dropped and not section.findings and all(x["kind"] == "statement" for x in blocks):
             return []

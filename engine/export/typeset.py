@@ -29,22 +29,26 @@ _UNSEEN = dict.fromkeys((0xFEFF, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 """Marks with no shape, by which a name could reverse the figures that follow it."""
 
 
-def typeset(contents: dict[str, Any], pictures: list[str]) -> bytes:
-    """Both reach the template as data, so no text in them is ever read as markup."""
+class Markup(str):
+    """A picture's source, which is no text for people and so is never respelt or broken."""
+
+
+def typeset(contents: dict[str, Any]) -> bytes:
+    """The contents reach the template as data, so no text in them is ever read as its code."""
     import typst
 
     contents = each_text(contents, _printable)
     try:
-        return _compile(contents, pictures, archival=True)
+        return _compile(contents, archival=True)
     except typst.TypstError as error:
         undrawn = {c for found in _UNDRAWN.findall(error.diagnostic) for c in _unescaped(found)}
     spelled = {ord(c): _code(c) for c in undrawn if not c.isascii()}
     contents = each_text(contents, lambda text: text.translate(spelled))
     try:
-        return _compile(contents, pictures, archival=True)
+        return _compile(contents, archival=True)
     except typst.TypstError:
         # A font of the system's may forbid embedding. The report matters more than its seal.
-        return _compile(contents, pictures, archival=False)
+        return _compile(contents, archival=False)
 
 
 def picture(contents: dict[str, Any]) -> bytes:
@@ -56,7 +60,7 @@ def picture(contents: dict[str, Any]) -> bytes:
     drawn = typst.compile(
         _TEMPLATES / "picture.typ",
         font_paths=fonts,
-        sys_inputs={"contents": text, "pictures": "[]", "fonts": families},
+        sys_inputs={"contents": text, "fonts": families},
         format="png",
         ppi=220,
     )
@@ -64,7 +68,7 @@ def picture(contents: dict[str, Any]) -> bytes:
     return drawn
 
 
-def _compile(contents: dict[str, Any], pictures: list[str], *, archival: bool) -> bytes:
+def _compile(contents: dict[str, Any], *, archival: bool) -> bytes:
     import typst
 
     text = json.dumps(contents, ensure_ascii=False)
@@ -72,7 +76,7 @@ def _compile(contents: dict[str, Any], pictures: list[str], *, archival: bool) -
     return typst.compile(
         _TEMPLATES / "report.typ",
         font_paths=fonts,
-        sys_inputs={"contents": text, "pictures": json.dumps(pictures), "fonts": families},
+        sys_inputs={"contents": text, "fonts": families},
         pdf_standards=["a-2a", "ua-1"] if archival else [],
         timestamp=946_684_800,  # The standard wants a date, and the clock's would differ each run.
     )
@@ -92,7 +96,7 @@ def _fonts(*, system: bool) -> tuple[Any, str]:
 
 def each_text(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, str):
-        return change(value)
+        return value if isinstance(value, Markup) else change(value)
     if isinstance(value, dict):
         return {key: each_text(item, change) for key, item in value.items()}
     if isinstance(value, list | tuple):

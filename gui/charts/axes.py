@@ -1,6 +1,5 @@
 """A chart's axes and guides."""
 
-import math
 import textwrap
 from typing import Any
 
@@ -9,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
 from engine.core.sections import Axis, Guide
+from engine.export.drawing.positions import thinned, tick_room, ticks
 from gui import theme
 from gui.charts.marks import Pens
-from gui.charts.positions import ticks
 
 
 class Scale(pg.AxisItem):  # type: ignore[misc]
@@ -45,7 +44,7 @@ class Scale(pg.AxisItem):  # type: ignore[misc]
     def fit_left(self, axis: Axis, reach: list[float], height: float, widest: float) -> float:
         """Sets the ticks, and returns the width that they take."""
         if axis.categories:
-            names = _thinned(axis.categories, height / 15)
+            names = thinned(axis.categories, height / 15)
             marks = [(at, self._cut(name, widest)) for at, name in names]
         else:
             marks = ticks(reach[0], reach[1], height / 34, axis.style)
@@ -57,12 +56,11 @@ class Scale(pg.AxisItem):  # type: ignore[misc]
     def fit_bottom(self, axis: Axis, reach: list[float], width: float) -> None:
         if axis.categories:
             longest = max(map(self._metrics.horizontalAdvance, axis.categories))
-            names = _thinned(axis.categories, width / min(longest + 10, 56))
+            names = thinned(axis.categories, width / min(longest + 10, 56))
             slot = width / len(names) - 6
             marks = [(at, self._wrapped(name, slot)) for at, name in names]
         else:
-            digits = len(f"{max(map(abs, reach)):,.0f}")
-            marks = ticks(reach[0], reach[1], width / max(58, 9 * digits + 16), axis.style)
+            marks = ticks(reach[0], reach[1], width / tick_room(*reach), axis.style)
         self.setTicks([marks])
         lines = 1 + max((text.count("\n") for _, text in marks), default=0)
         self.setHeight(lines * self._metrics.lineSpacing() + 9)
@@ -79,10 +77,6 @@ class Scale(pg.AxisItem):  # type: ignore[misc]
         return "\n".join(
             self._cut(line, width) for line in [*lines[:2], " ".join(lines[2:])] if line
         )
-
-
-def _thinned(names: tuple[str, ...], room: float) -> list[tuple[float, str]]:
-    return [(at, names[at]) for at in range(0, len(names), math.ceil(len(names) / max(room, 1)))]
 
 
 class GuideLine(pg.InfiniteLine):  # type: ignore[misc]

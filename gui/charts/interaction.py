@@ -7,7 +7,8 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QRubberBand, QToolTip
 
-from gui.charts import marks, positions
+from engine.export.drawing import positions, shapes
+from gui.charts import marks
 from gui.charts.axes import GuideLine
 from gui.charts.plot import Plot
 from gui.widgets import announce, tip
@@ -97,9 +98,9 @@ class LivePlot(Plot):
             QToolTip.hideText()
             return
         placed = self.placed[mark[0]]
-        spot = ([values[mark[1]]] for values in placed.at)
-        self._halo = marks.intervals(placed, [mark[1]], self.ink, self.whole)
-        self._halo.append(marks.ring(self.ink, self.ink.colours.text, *spot))
+        x, y = (values[[mark[1]]] for values in placed.at)
+        halo = (*shapes.intervals(placed, [mark[1]], self.whole), shapes.rings(x, y, "text"))
+        self._halo = [marks.item(shape, self.ink) for shape in halo]
         for item in self._halo:
             self.box.addItem(item, ignoreBounds=True)
         words = positions.caption(self.chart, placed.series, mark[1])

@@ -3,17 +3,15 @@
 A click on a faint series brings it forward instead.
 """
 
-from dataclasses import dataclass
-
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from engine.core.sections import Chart
+from engine.export.drawing import shapes
+from engine.export.drawing.shapes import Entry, entries
 from gui import theme
-from gui.charts.marks import symbol
-from gui.charts.positions import code_of, variants
 from gui.flow import Flow
 from gui.theme import Colours
 from gui.widgets import empty, tip
@@ -25,25 +23,6 @@ _POINTING = {
     QEvent.Type.Leave: False,
     QEvent.Type.FocusOut: False,
 }
-
-
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    code: int
-    mark: str
-    dashed: bool
-    variant: int
-    faint: bool
-
-
-def entries(chart: Chart) -> list[Entry]:
-    """List the legend's entries: one for each name, and none if there is only one."""
-    named: dict[str, Entry] = {}
-    for s, variant in zip(chart.series, variants(chart), strict=True):
-        named.setdefault(s.name, Entry(s.name, code_of(s), s.mark, s.dashed, variant, s.faint))
-    named.pop("", None)
-    return [entry for name, entry in named.items() if len(named) > 1 and name not in chart.unlisted]
 
 
 class Key(QAbstractButton):
@@ -87,23 +66,20 @@ class Key(QAbstractButton):
             self._paint_swatch(painter)
 
     def _paint_swatch(self, painter: QPainter) -> None:
-        code = self.series.code
-        colour = QColor(self._colours.series(code))
-        if self.series.mark in ("line", "line-points", "steps"):
-            pen = QPen(colour, 1.8, c=Qt.PenCapStyle.FlatCap)
-            if self.series.dashed:
-                pen.setDashPattern([2, 1.5])
-            painter.setPen(pen)
-            painter.drawLine(2, 10, 32, 10)
-            if code < 0 and self.series.mark != "line-points":
-                return
-        name, scale = symbol(code, self.series.variant)
-        if self.series.mark == "bars":
-            painter.fillRect(5, 4, 24, 12, colour)
-            colour, scale = QColor(self._colours.surface), scale * 0.7 * (code >= 0)
         painter.translate(17, 10)
-        painter.scale(9 * scale, 9 * scale)
-        painter.fillPath(Symbols[name], colour)
+        for shape in self.series.swatch():
+            colour, x, y = QColor(self._colours.series(shape.ink)), shape.x.ravel(), shape.y.ravel()
+            if isinstance(shape, shapes.Polyline):
+                pen = QPen(colour, shape.width, c=Qt.PenCapStyle.FlatCap)
+                if shape.dashed:
+                    pen.setDashPattern([2, 1.5])
+                painter.setPen(pen)
+                painter.drawLine(QPointF(x[0], y[0]), QPointF(x[1], y[1]))
+            elif isinstance(shape, shapes.Symbols):
+                painter.scale(shape.size, shape.size)
+                painter.fillPath(Symbols[shape.name], colour)
+            else:
+                painter.fillRect(QRectF(QPointF(x[0], y[0]), QPointF(x[1], y[1])), colour)
 
 
 class Legend(QWidget):

@@ -1,11 +1,11 @@
-"""A chart as a picture, for the report, a file or the clipboard."""
+"""A chart as a picture, for a file or the clipboard."""
 
 from collections.abc import Collection
 
 import shiboken6
 from PySide6.QtCore import QBuffer, QPoint, Qt
 from PySide6.QtGui import QImage, QPainter, QRegion
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.core.sections import Chart
 from gui import theme
@@ -19,36 +19,29 @@ WIDTH = 680
 RATIO = 3
 
 
-def png(chart: Chart, titled: bool = False, hidden: Collection[str] = ()) -> bytes:
-    image = on_window_thread(lambda: picture(chart, titled, hidden))
+def png(chart: Chart, hidden: Collection[str] = ()) -> bytes:
+    image = on_window_thread(lambda: picture(chart, hidden))
     buffer = QBuffer()
     image.save(buffer, "PNG", 60)  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
-def picture(chart: Chart, titled: bool = False, hidden: Collection[str] = ()) -> QImage:
-    """Render a chart as an image.
-
-    A `titled` picture stands by itself, so it is always full width and has a margin.
-    """
-    if QApplication.instance() is None:
-        QApplication([])
+def picture(chart: Chart, hidden: Collection[str] = ()) -> QImage:
+    """Render a chart with its title and legend, light and at three pixels a point."""
     figure = Figure(Plot())
     figure.legend.hidden_series = set(hidden)
-    box = column(figure, margins=16 * titled)
+    box = column(figure, margins=16)
     sheet = holder(box)
-    if titled:
-        box.insertWidget(0, title := label(chart.title))
-        title.setFont(theme.font(14, bold=True))
-        title.setStyleSheet(f"color: {theme.LIGHT.text}")
+    box.insertWidget(0, title := label(chart.title))
+    title.setFont(theme.font(14, bold=True))
+    title.setStyleSheet(f"color: {theme.LIGHT.text}")
     try:
         figure.draw(chart, Pens(theme.LIGHT, RATIO))
-        width = WIDTH // 2 if chart.half and not titled else WIDTH
         sheet.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         box.setSizeConstraint(box.SizeConstraint.SetNoConstraint)
-        sheet.resize(width, 400)
+        sheet.resize(WIDTH, 400)
         sheet.show()
-        sheet.resize(width, max(sheet.heightForWidth(width), box.minimumSize().height()))
+        sheet.resize(WIDTH, max(sheet.heightForWidth(WIDTH), box.minimumSize().height()))
         image = QImage(sheet.size() * RATIO, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(RATIO)
         image.fill(theme.LIGHT.surface)

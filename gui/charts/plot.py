@@ -9,7 +9,9 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
 
 from engine.core.sections import Chart
-from gui.charts import marks, positions
+from engine.export.drawing import positions
+from engine.export.drawing.shapes import FAINT, shapes
+from gui.charts import marks
 from gui.charts.axes import GuideLine, Scale
 from gui.charts.marks import Pens
 
@@ -57,9 +59,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         for item in self._items:
             self.box.removeItem(item)
         self._items = {
-            item: p.series.name
+            marks.item(shape, ink): p.series.name
             for p in shown
-            for item in marks.items(p, ink, self.whole, self.placed)
+            for shape in shapes(p, self.whole, self.placed)
         }
         for item in self._items:
             self.box.addItem(item, ignoreBounds=True)
@@ -85,7 +87,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             if fade:
                 item.setOpacity(1 if owner == name else 0.13)
             else:
-                item.setOpacity(0.2 if owner in faint else 1)
+                item.setOpacity(FAINT if owner in faint else 1)
 
     def show_whole(self) -> None:
         self.box.setRange(xRange=self.whole[0], yRange=self.whole[1], padding=0)

@@ -22,7 +22,6 @@ from engine.export.folder import (
 )
 from engine.export.spelling import is_american
 from gui import dialogs
-from gui.charts import render_png
 from gui.document import Document
 from gui.document_window import DocumentWindow
 from gui.widgets import Tile, button, column, holder, label, row, tip
@@ -72,7 +71,7 @@ def _date(document: Document) -> None:
 
 def _publish(audit: Audit, path: Path) -> str:
     spec = audit.spec.changed_in("report", public=True)
-    return export_pdf(Auditor(audit.population.table).finish(spec), path, render_png)
+    return export_pdf(Auditor(audit.population.table).finish(spec), path)
 
 
 memo = Export(
@@ -82,19 +81,19 @@ appendix = Export(
     "Technical appendix",
     "Every table and method, for an expert, as a PDF.",
     "appendix.pdf",
-    partial(export_appendix, render=render_png),
+    export_appendix,
 )
 report = Export(
     "Report (PDF)",
     "The answer on one page, then a page of evidence for each main finding.",
     "report.pdf",
-    partial(export_pdf, render=render_png),
+    export_pdf,
 )
 everything = Export(
     "Everything, in a folder",
     "The memo, the report, its appendix, every table, and the saved audit.",
     "",
-    partial(export_audit, render=render_png),
+    export_audit,
 )
 workbook = Export("Workbook (Excel)", "Every table, unrounded.", "tables.xlsx", export_workbook)
 public = Export(

@@ -7,10 +7,11 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QGuiApplication
 
 from engine.core.sections import Chart
+from engine.export.drawing.shapes import entries
 from gui import theme
 from gui.charts.figure import Figure
 from gui.charts.interaction import LivePlot
-from gui.charts.legend import Legend, entries
+from gui.charts.legend import Legend
 from gui.charts.marks import Pens
 from gui.charts.picture import picture, png
 from gui.document import Document
@@ -66,11 +67,11 @@ class ChartView(TitledView):
 
     def copy(self) -> None:
         hidden = self.figure.legend.hidden_series
-        QGuiApplication.clipboard().setImage(picture(self.chart, True, hidden))
+        QGuiApplication.clipboard().setImage(picture(self.chart, hidden))
         self.document.tell("The chart is on the clipboard.")
 
     def save(self) -> None:
-        content = partial(png, self.chart, True, set(self.figure.legend.hidden_series))
+        content = partial(png, self.chart, set(self.figure.legend.hidden_series))
         self.save_bytes("Save the chart", f"{self.chart.title or 'Chart'}.png", content)
 
 

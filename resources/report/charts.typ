@@ -1,7 +1,6 @@
-// Charts: a finding's two bars, rows of dots or bars, and pictures that the window drew.
+// Charts: a finding's two bars, rows of dots or bars, and plots of any other kind.
 #import "parts.typ": *
 
-#let pictures = json(bytes(sys.inputs.pictures))
 #let inks = (accent, rgb("#dd6b0d"), rgb("#12906b"))
 
 #let bars(found, lead, colour: colours.flag, names: auto) = {
@@ -87,9 +86,60 @@
   })
 })
 
-// Drawn at this share of the page's width, a picture's type is the size of a table's.
-#let picture(found) = block(above: 1.1em, below: 0.9em, breakable: false, {
+// A plot is laid out in pixels. At this size its type is as large as a table's.
+#let px = 0.64pt
+#let picture(source, width) = image(bytes(source), format: "svg", width: (width + 10) * px)
+
+#let plot(found) = block(above: 1.1em, below: 0.9em, breakable: false, {
   caption(found.title)
-  let width = calc.min(14.3cm, 21cm / found.aspect)
-  image(bytes(pictures.at(found.picture)), format: "svg", width: width, alt: found.alt)
+  set text(7.5pt, fill: muted)
+  set par(leading: 0.3em, spacing: 0.6em)
+  let (width, height) = found.size.map(size => size * px)
+  let across(y, stroke) = place(dy: y * px, line(length: width, stroke: stroke))
+  let upright(x, stroke) = place(dx: x * px, line(angle: 90deg, length: height, stroke: stroke))
+  let dashes = (paint: muted, thickness: 0.7pt, dash: "dashed")
+  let slot = width / calc.max(found.ticks.at(0).len(), 1)
+  let longest = calc.max(1, ..found.ticks.at(0).map(tick => tick.at(1).clusters().len()))
+  let under = 9pt * calc.min(calc.ceil(longest * 4.6pt / slot), 3)
+  let named = found.guides.at(0).filter(guide => guide.at(1) != "")
+  let marks = box(width: width, height: height + under + 4pt, {
+    for (x, label) in found.ticks.at(0) {
+      if found.ruled.at(0) { upright(x, 0.4pt + rule) }
+      place(dx: x * px - slot / 2, dy: height + 3pt, box(
+        width: slot, height: under, inset: 1pt, clip: true, align(center, label),
+      ))
+    }
+    for (y, label) in found.ticks.at(1) {
+      if found.ruled.at(1) { across(y, 0.4pt + rule) }
+      place(dx: -found.left * px, dy: y * px - 4.5pt, box(
+        width: found.left * px - 4pt, height: 9pt, inset: (top: 1.7pt), clip: true, align(right, label),
+      ))
+    }
+    across(found.size.at(1), 0.6pt + muted)
+    place(dx: -5 * px, dy: -5 * px, picture(found.marks, found.size.at(0)))
+    for (x, _) in found.guides.at(0) { upright(x, dashes) }
+    // Neighbouring labels take turns on two lines, and each leans away from the nearer edge.
+    for (at, (x, label)) in named.enumerate() {
+      let dy = -8pt - 9pt * calc.rem(at, 2)
+      context {
+        let own = measure(label).width
+        place(dx: calc.max(0pt, calc.min(x * px - own / 2, width - own)), dy: dy, label)
+      }
+    }
+    for (y, label) in found.guides.at(1) {
+      across(y, dashes)
+      place(right, dy: y * px - 8pt, label)
+    }
+  })
+  figure(alt: found.alt, outlined: false, block(width: 680 * px, {
+    set align(left)
+    if found.axes.at(1) != "" { par(found.axes.at(1)) }
+    pad(left: found.left * px, top: 4pt + 9pt * calc.min(named.len(), 2), {
+      block(marks)
+      if found.axes.at(0) != "" { block(width: width, align(center, found.axes.at(0))) }
+    })
+    par(leading: 0.5em, found.keys.map(((swatch, name, faint)) => box(
+      [#box(baseline: 1pt, inset: (y: -4pt), picture(swatch, 30)) #text(fill: if faint { muted } else { ink }, name)],
+    )).join(h(1em, weak: true) + sym.zws))
+  }))
 })

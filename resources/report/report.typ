@@ -83,7 +83,7 @@
   else if each.kind == "pairs" { pairs(each.lines) }
   else if each.kind == "item" { item(each) }
   else if each.kind == "rows" { rows(each) }
-  else if each.kind == "picture" { picture(each) }
+  else if each.kind == "plot" { plot(each) }
   else if each.kind == "method" { method(each) }
   else { sheet(each) }
 }

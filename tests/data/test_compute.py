@@ -80,7 +80,6 @@ def test_a_column_is_traced_to_the_steps_and_columns_behind_it():
 
 
 def test_from_the_command_line_to_a_rule_that_computes_it_again(tmp_path):
-    from main import _render
 
     random = np.random.default_rng(0)
     people = pd.DataFrame({"debt": random.uniform(1, 9, 300), "income": random.uniform(5, 9, 300)})
@@ -90,8 +89,8 @@ def test_from_the_command_line_to_a_rule_that_computes_it_again(tmp_path):
     answers = "--decision ok --favourable yes --protected sex --features load --methods reweighing"
     compute = "--compute load debt --divided-by income --times 100"
     out = ["--out", str(tmp_path / "out")]
-    assert cli.run(["repair", str(data), *compute.split(), *answers.split(), *out], _render) == 0
+    assert cli.run(["repair", str(data), *compute.split(), *answers.split(), *out]) == 0
     rule = str(tmp_path / "out" / "rules" / "baseline.json")
-    assert cli.run(["apply", rule, str(data), "--out", str(tmp_path / "new")], _render) == 0
+    assert cli.run(["apply", rule, str(data), "--out", str(tmp_path / "new")]) == 0
     decided = pd.read_csv(tmp_path / "new" / "decisions.csv")
     assert (decided.new_decision == (decided.ok == "yes")).mean() > 0.97

@@ -5,7 +5,6 @@ import json
 
 from engine import cli, saved
 from engine.data.population import populate
-from main import _render
 
 COUNTS = "Outcome,Site,Men,Women\nHired,A,30,10\nRejected,A,20,40\nHired,B,8,25\nRejected,B,12,15\n"
 
@@ -13,7 +12,7 @@ COUNTS = "Outcome,Site,Men,Women\nHired,A,30,10\nRejected,A,20,40\nHired,B,8,25\
 def test_a_script_and_a_saved_audit_that_count_by_one_group_s_column(tmp_path):
     (data := tmp_path / "counts.csv").write_text(COUNTS)
     answers = "--count Women --protected Site --decision Outcome --favourable Hired --out"
-    assert cli.run(["audit", str(data), *answers.split(), str(tmp_path / "out")], _render) == 0
+    assert cli.run(["audit", str(data), *answers.split(), str(tmp_path / "out")]) == 0
     with (tmp_path / "out" / "groups.csv").open(encoding="utf-8") as stream:
         rows = {x["group"]: (x["favourable"], x["n"]) for x in csv.DictReader(stream)}
     assert rows == {"A": ("10", "50"), "B": ("25", "40")}

@@ -7,7 +7,6 @@ from engine.cli.options import source
 from engine.cli.terminal import in_full
 from engine.core.errors import InputError
 from engine.data.reading import read_table
-from engine.export import Render
 from engine.findings.tradeoffs.applied import AWARE_WARNING, hand_over
 from engine.study.applying import apply_rule
 from engine.study.saving import read_rule
@@ -22,7 +21,7 @@ def add(parser: ArgumentParser) -> None:
     source.add(parser, reading_only=True)
 
 
-def run(args: Namespace, render: Render) -> int:
+def run(args: Namespace) -> int:
     saved = read_rule(args.rule)
     if saved.rule.group_aware and not args.allow_group_aware:
         raise InputError(f"{AWARE_WARNING} To go on, add --allow-group-aware.")

@@ -6,7 +6,6 @@ from pathlib import Path
 from engine.cli import options, warn
 from engine.cli.auditing import add_output, export_and_print, run_audit
 from engine.data.table import Table
-from engine.export import Render
 from engine.spec import Spec
 
 
@@ -22,7 +21,7 @@ def add(parser: ArgumentParser) -> None:
     add_output(parser)
 
 
-def run(args: Namespace, render: Render) -> int:
+def run(args: Namespace) -> int:
     def start(file: Path | None) -> tuple[Table, Spec]:
         return options.read(Namespace(**vars(args) | {"file": file}), with_study=False)
 
@@ -35,4 +34,4 @@ def run(args: Namespace, render: Render) -> int:
             warn(warning)
     else:
         table, spec = start(args.file)
-    return export_and_print(run_audit(table, spec), args.out, render)
+    return export_and_print(run_audit(table, spec), args.out)

@@ -7,7 +7,6 @@ from engine.cli.auditing import add_output, export_and_print, run_audit
 from engine.context.kinds import audit_kind
 from engine.core.errors import InputError
 from engine.core.sections import View
-from engine.export import Render
 
 _NO_REPAIRS = (
     "A layoff review tries no repairs, since changing a list by group can itself be discrimination."
@@ -19,7 +18,7 @@ def add(parser: ArgumentParser) -> None:
     add_output(parser)
 
 
-def run(args: Namespace, render: Render) -> int:
+def run(args: Namespace) -> int:
     table, spec = options.read(args, with_study=True)
     if audit_kind(spec.evidence.kind).layoff:
         if args.kind or args.example:
@@ -33,4 +32,4 @@ def run(args: Namespace, render: Render) -> int:
         raise InputError(
             "A repair needs to know what people are judged on. Give --features, --score or --truth."
         )
-    return export_and_print(run_audit(table, spec), args.out, render, View.TRADEOFFS)
+    return export_and_print(run_audit(table, spec), args.out, View.TRADEOFFS)

@@ -8,7 +8,6 @@ from engine.cli import warn
 from engine.cli.auditing import add_output, export_and_print, run_audit
 from engine.cli.options import declared, source
 from engine.cli.options.values import in_range
-from engine.export import Render
 from engine.spec.declaration import OptionGroup
 from engine.spec.source import Source
 
@@ -27,7 +26,7 @@ def add(parser: ArgumentParser) -> None:
     declared.add(parser, OptionGroup.REPORT)
 
 
-def run(args: Namespace, render: Render) -> int:
+def run(args: Namespace) -> int:
     def answer(kept: Source) -> Source:
         moved = kept if args.months_later is None else saved.months_on(args.months_later, kept)
         return source.reading(args, moved)
@@ -37,4 +36,4 @@ def run(args: Namespace, render: Render) -> int:
         spec = declared.apply(args, opened.spec)
     for warning in opened.warnings:
         warn(warning)
-    return export_and_print(run_audit(opened.table, spec), args.out, render)
+    return export_and_print(run_audit(opened.table, spec), args.out)

@@ -9,7 +9,6 @@ from engine.cli import warn
 from engine.cli.auditing import add_output, export_and_print, run_audit
 from engine.core.errors import InputError
 from engine.core.formats import listed
-from engine.export import Render
 from engine.export.contents import exported
 from engine.export.tables import csv_files, grids
 
@@ -20,10 +19,10 @@ def add(parser: ArgumentParser) -> None:
     add_output(parser)
 
 
-def run(args: Namespace, render: Render) -> int:
+def run(args: Namespace) -> int:
     opened = _original(args)
     audit = run_audit(opened.table, opened.spec)
-    status = export_and_print(audit, args.out, render)
+    status = export_and_print(audit, args.out)
     if opened.tables:
         _verify(audit, opened.tables)
     return status

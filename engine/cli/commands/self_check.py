@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from engine.cli.terminal import in_full
-from engine.export import Render
 from engine.selfcheck import self_check
 
 
@@ -11,7 +10,7 @@ def add(parser: ArgumentParser) -> None:
     """It has no options."""
 
 
-def run(args: Namespace, render: Render) -> int:
+def run(args: Namespace) -> int:
     result = self_check()
     print(in_full(result.section))
     return 0 if result.passed else 1

@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from engine.cli import options
-from engine.export import Render
 from engine.understanding.equivalents import own_column
 from engine.understanding.explanation import explain
 
@@ -16,7 +15,7 @@ def add(parser: ArgumentParser) -> None:
     parser.set_defaults(suggest=True)
 
 
-def run(args: Namespace, render: Render) -> int:
+def run(args: Namespace) -> int:
     table, spec = options.build(args, with_study=False)
     explained = explain(table, spec)
     decision, evidence = spec.decision, spec.evidence

@@ -1,7 +1,4 @@
 import math
-import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -9,7 +6,7 @@ from PySide6.QtGui import QColor, QImage
 
 from engine.core.sections import Axis, Chart, Guide, Series
 from gui import theme
-from gui.charts import render_png
+from gui.charts.picture import png
 
 BARS = Chart(
     "Bars",
@@ -20,7 +17,7 @@ BARS = Chart(
 
 
 def test_bars_are_drawn_in_proportion(desktop):
-    image = QImage.fromData(render_png(BARS)).convertToFormat(QImage.Format.Format_RGBA8888)
+    image = QImage.fromData(png(BARS)).convertToFormat(QImage.Format.Format_RGBA8888)
     pixels = np.array(image.constBits(), int).reshape(image.height(), image.width(), 4)
     warmth = pixels[..., 0] - pixels[..., 2]
     blue, orange = ((sign * warmth > 100).sum(axis=0).max() for sign in (-1, 1))
@@ -28,21 +25,12 @@ def test_bars_are_drawn_in_proportion(desktop):
 
 
 def test_a_worker_in_a_dark_window_gets_the_same_light_picture(document, settle):
-    light, found = render_png(BARS), []
+    light, found = png(BARS), []
     theme.apply("dark")
-    document.ask(lambda: render_png(BARS), found.append)
+    document.ask(lambda: png(BARS), found.append)
     settle(document)
     assert found == [light]
     assert QImage.fromData(light).pixelColor(1000, 1) == QColor("white")
-
-
-def test_it_draws_without_an_application_or_a_word_on_stderr():
-    code = (
-        "from tests.gui.charts.test_picture import *; print(render_png(BARS)[1:4].decode(), end='')"
-    )
-    environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, env=environment)
-    assert (done.stdout, done.stderr) == (b"PNG", b"")
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -64,7 +52,7 @@ def test_odd_charts_are_drawn(desktop, seed):
     )
     guides = (Guide("x", 1, "One"), Guide("x", 1, "Two"), Guide("y", math.nan, "None"))
     chart = Chart("", axis(), axis(), series, guides, half=seed % 2 == 0)
-    assert QImage.fromData(render_png(chart)).width() == (1020 if chart.half else 2040)
+    assert QImage.fromData(png(chart)).width() == 2040
 
 
 @pytest.mark.parametrize("upright", [False, True])
@@ -74,7 +62,7 @@ def test_an_interval_that_runs_off_the_chart_ends_in_an_arrow(desktop, upright, 
     interval = {"y_interval" if upright else "x_interval": ([low], [high])}
     order = -1 if upright else 1
     chart = Chart("", *axes[::order], (Series("", *at[::order], **interval),))
-    image = QImage.fromData(render_png(chart)).convertToFormat(QImage.Format.Format_RGBA8888)
+    image = QImage.fromData(png(chart)).convertToFormat(QImage.Format.Format_RGBA8888)
     pixels = np.array(image.constBits(), int).reshape(image.height(), image.width(), 4)
     wide = (pixels[..., 2] - pixels[..., 0] > 80).sum(axis=int(upright)) > 14
     assert np.count_nonzero(np.diff(wide, prepend=False) & wide) == 1 + arrows

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from engine.core.sections import Axis, Chart, Guide, Series
-from gui.charts.marks import symbol
-from gui.charts.positions import extent, place, ticks
+from engine.export.drawing.positions import extent, place, ticks
+from engine.export.drawing.shapes import symbol
 from gui.theme import DARK, LIGHT
 
 

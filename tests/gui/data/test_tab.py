@@ -15,7 +15,6 @@ from engine.data.reading import blocks, content
 from engine.export.tables import grids
 from engine.findings.data.analysis import run
 from engine.spec.source import Band, Between, Filter, OnePerPerson, Recode
-from gui.charts import render_png
 from gui.data import tab
 from gui.data.editors import (
     BandEditor,
@@ -125,10 +124,7 @@ def test_the_messy_export_goes_to_its_figures_by_clicks_and_again_by_command(
     window.menus.actions["Save audit"].trigger()
     user.wait()
     assert saved.reopen(tmp_path / "audit.json").spec.source == audit.spec.source
-    assert (
-        cli.run(["run", str(tmp_path / "audit.json"), "--out", str(tmp_path / "out")], render_png)
-        == 0
-    )
+    assert cli.run(["run", str(tmp_path / "audit.json"), "--out", str(tmp_path / "out")]) == 0
     texts = ((tmp_path / "out" / f"{name}.csv").read_text("utf-8") for name in ("groups", "strata"))
     check_applicant_figures(*(list(csv.DictReader(text.splitlines())) for text in texts))
 

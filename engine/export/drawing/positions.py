@@ -154,3 +154,13 @@ def _reading(axis: Axis, value: float) -> str:
         return axis.categories[round(value)]
     shown = show(float(value), axis.style)
     return f"{axis.title}: {shown}" if axis.title else shown
+
+
+def thinned(names: tuple[str, ...], room: float) -> list[tuple[float, str]]:
+    """Name every category, or evenly spaced ones if there is `room` for only so many."""
+    return [(at, names[at]) for at in range(0, len(names), math.ceil(len(names) / max(room, 1)))]
+
+
+def tick_room(low: float, high: float) -> float:
+    """The pixels that each tick along the bottom needs."""
+    return max(58, 9 * len(f"{max(abs(low), abs(high)):,.0f}") + 16)

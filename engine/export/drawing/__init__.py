@@ -1,0 +1,1 @@
+"""What a chart is made of, for both the window and the report to draw."""
