@@ -9,9 +9,10 @@ from engine.context.audit import AuditContext
 from engine.context.peers import graph_of
 from engine.core.arrays import Floats, Ints, Mask, Sparse
 from engine.data.columns import Column
-from engine.measures.neighbours import neighbour_graph
+from engine.measures.neighbours import graph_in, neighbour_graph
 from engine.measures.profiles import Profiles, one_each, profiles
 from engine.measures.search.finder import NeighbourSearch
+from engine.measures.search.pairs import weights_of
 from engine.measures.search.pool import Pool
 from engine.measures.search.sampling import BUDGET, search_within_budget
 from engine.measures.space import space_of
@@ -59,7 +60,7 @@ def find_peers(
     elif not studied.all():
         asked &= np.random.default_rng(spec.seed).random(len(cells)) < ASKED_SHARE
     if persons is None:
-        peers = _of_rows(alike, spec, cells, asked, whole)
+        peers = _of_rows(alike, spec, cells, asked, whole if tested is None else None)
     else:
         peers = _of_persons(alike, spec, cells, asked, persons)
     if not studied.all():
@@ -77,10 +78,11 @@ def _of_rows(
 ) -> Peers:
     from scipy.sparse import csr_array
 
-    if whole is not None and asked.all():
-        graph = graph_of(whole)
-    else:
-        graph = neighbour_graph(alike, spec.likeness, cells.example[asked], seed=spec.seed)
+    asking, k = cells.example[asked], spec.similarity.neighbours
+    if whole is None:
+        graph = neighbour_graph(alike, spec.likeness, asking, seed=spec.seed)
+    elif (graph := graph_of(whole)).sampled and not asked.all():
+        graph = graph_in(graph.space, k, asking, known=graph.shortlists, seed=spec.seed)
     profile = graph.profile[cells.example]
     at = np.flatnonzero(asked & graph.measured[profile])
     members = csr_array(
@@ -109,12 +111,10 @@ def _of_persons(
     barred = place[own]
     pool = Pool(np.bincount(place[offered], None, size), place[cell], lambda a, p: barred[a] == p)
     search = NeighbourSearch(space, pool, k)
-    pairs, stands_for = search_within_budget(search, asked[cell], spec.seed, BUDGET)
-    shares, mine = pairs.shares(k, len(each)), pairs.profile == barred[pairs.asker]
-    weights = csr_array((shares, (pairs.asker, pairs.profile)), (len(each), size))
+    links, stands_for = search_within_budget(search, asked[cell], spec.seed, BUDGET)
+    weights = weights_of(links, (len(each), size))
     members = csr_array((np.ones(len(offered)), (place[offered], offered)), (size, len(cells)))
-    who = pairs.asker[mine]
-    themselves = csr_array((shares[mine], (who, own[who])), (len(each), len(cells)))
+    themselves = csr_array((weights[each, barred], (each, own)), (len(each), len(cells)))
 
     rows = askers.counts * stands_for * (np.diff(weights.indptr) > 0)
     totals = np.bincount(cell, rows, len(cells))

@@ -14,10 +14,15 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, Mask, Sparse
 from engine.data.columns import Column
 from engine.measures.search.finder import NeighbourSearch
+from engine.measures.search.pairs import weights_of
 from engine.measures.search.pool import everyone_else
 from engine.measures.search.sampling import BUDGET, search_within_budget
+from engine.measures.search.shortlists import Shortlists
 from engine.measures.space import MetricSpace, space_of
 from engine.spec.similarity import Similarity
+
+SPARE = 9
+"""A shortlist has this many places beyond k, so that most hold k people of other groups too."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,12 +52,16 @@ class PeerGraph:
         return bool((self.asked_for > 1).any())
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class NeighbourGraph(PeerGraph):
     """Everyone's k nearest neighbours. Each profile is an asker.
 
     The peers' mean for person i of profile u is (weights @ totals)[u] - weights[u, u] * y[i].
     People of one profile are at distance 0. They may still differ on a feature of weight 0.
     """
+
+    shortlists: Shortlists
+    """What the search came to know, which spares further ones in the same space."""
 
     @property
     def profile(self) -> Ints:
@@ -90,13 +99,33 @@ def neighbour_graph(
 
     `features` includes any must-match columns.
     """
-    space, k = space_of(features, similarity), similarity.neighbours
-    counts, size = space.profiles.counts, len(space.profiles)
+    space = space_of(features, similarity)
+    return graph_in(space, similarity.neighbours, asking, seed=seed, budget=budget)
+
+
+def graph_in(
+    space: MetricSpace,
+    k: int,
+    asking: Ints | Mask | None = None,
+    *,
+    known: Shortlists | None = None,
+    seed: int = 0,
+    budget: float = BUDGET,
+) -> NeighbourGraph:
+    """The same in a space that is at hand, perhaps with what is `known` from another graph."""
+    size = len(space.profiles)
     wanted = np.zeros(size, bool)
     wanted[space.profiles.of if asking is None else space.profiles.of[asking]] = True
-    finder = NeighbourSearch(space, everyone_else(counts), k)
-    pairs, stands_for = search_within_budget(finder, wanted, seed, budget)
-    weights = pairs.weights(k, (size, size))
+    lists = known or Shortlists.empty(size, k + SPARE)
+    pool = everyone_else(space.profiles.counts)
+    finder = NeighbourSearch(space, pool, k, known=known, noted=None if known else lists)
+    links, stands_for = search_within_budget(finder, wanted, seed, budget)
+    thinned = finder.thinned
+    del finder  # Its trees are as large as the matrix that is built next.
     return NeighbourGraph(
-        weights=weights, asked_for=stands_for, thinned=finder.thinned, space=space
+        weights=weights_of(links, (size, size)),
+        asked_for=stands_for,
+        thinned=thinned,
+        space=space,
+        shortlists=lists,
     )

@@ -16,7 +16,7 @@ from engine.measures.individuals.consistency import agreement, average
 from engine.measures.individuals.cross_group import cross_group_graph
 from engine.measures.individuals.matched import matched_gap
 from engine.measures.individuals.relevance import relevance
-from engine.measures.neighbours import budget_of, neighbour_graph
+from engine.measures.neighbours import NeighbourGraph, budget_of, graph_in
 from engine.measures.space import space_of
 from engine.spec.similarity import MOST_WEIGHT, Similarity
 
@@ -66,24 +66,39 @@ def sections(cohort: PeerContext, found: dict[Categories, list[MatchedTest]]) ->
     if cohort.attributes and not worst:
         return
     tried, rows = choices(cohort), _rows(cohort, None)
-    columns = [column.take(rows) for column in cohort.columns]
     outcome, weights = cohort.population.outcome.take(rows), cohort.population.weights
-    scores = {}
-    for name, similarity in tried.items():
-        asking = None if len(rows) == len(cohort.population) else np.arange(min(len(rows), 2000))
-        if name == AS_SET and asking is None:
-            graph = cohort.graph
-        else:
-            graph = neighbour_graph(
-                columns, similarity, asking, seed=cohort.spec.seed, budget=budget_of(similarity)
-            )
-        scores[name] = average(
-            graph, agreement(graph, outcome), None if weights is None else weights[rows]
-        )
+    graphs = _graphs(cohort, rows, tried)
+    scores = {
+        name: average(graph, agreement(graph, outcome), None if weights is None else weights[rows])
+        for name, graph in graphs.items()
+    }
     subjects: list[MatchedTest | None] = [*worst] or [None]
+    shared = graphs if len(rows) == len(cohort.population) else {}
     for test in subjects:
-        gaps = _gaps(cohort, test, tried) if test else {}
+        gaps = _gaps(cohort, test, tried, shared) if test else {}
         yield _section(cohort, test, scores, gaps, len(rows))
+
+
+def _graphs(
+    cohort: PeerContext, rows: Ints, tried: dict[str, Similarity]
+) -> dict[str, NeighbourGraph]:
+    """Find the peers under each choice. Those that differ only in k start from one search."""
+    columns, seed = [column.take(rows) for column in cohort.columns], cohort.spec.seed
+    asking = None if len(rows) == len(cohort.population) else np.arange(min(len(rows), 2000))
+    graphs = {AS_SET: cohort.graph} if asking is None else {}
+    for name, s in tried.items():
+        if name in graphs:
+            continue
+        first = graphs.get(AS_SET) if _same_space(s, tried[AS_SET]) else None
+        space, known = (first.space, first.shortlists) if first else (space_of(columns, s), None)
+        graphs[name] = graph_in(
+            space, s.neighbours, asking, known=known, seed=seed, budget=budget_of(s)
+        )
+    return graphs
+
+
+def _same_space(one: Similarity, other: Similarity) -> bool:
+    return one.changed(neighbours=other.neighbours) == other
 
 
 def _rows(cohort: PeerContext, test: MatchedTest | None) -> Ints:
@@ -100,15 +115,21 @@ def _rows(cohort: PeerContext, test: MatchedTest | None) -> Ints:
 
 
 def _gaps(
-    cohort: PeerContext, test: MatchedTest, tried: dict[str, Similarity]
+    cohort: PeerContext,
+    test: MatchedTest,
+    tried: dict[str, Similarity],
+    graphs: dict[str, NeighbourGraph],
 ) -> dict[str, Estimate | None]:
+    """Match the group under each choice. `graphs` are of the same rows, if any are."""
     rows, group, seed = _rows(cohort, test), test.result.group, cohort.spec.seed
     columns = [column.take(rows) for column in cohort.columns]
     given, groups = test.given(cohort).take(rows), test.attribute.codes[rows]
     gaps = {}
     for name, s in tried.items():
+        graph = graphs.get(name)
+        space, known = (graph.space, graph.shortlists) if graph else (space_of(columns, s), None)
         peers = cross_group_graph(
-            space_of(columns, s), groups, s.neighbours, only=group, seed=seed, budget=budget_of(s)
+            space, groups, s.neighbours, only=group, known=known, seed=seed, budget=budget_of(s)
         )
         result = matched_gap(peers, group, test.target, given)
         gaps[name] = result.gap if result else None

@@ -123,6 +123,7 @@ class PeerContext:
                 attribute.codes,
                 s.neighbours,
                 also=least_explained(self.surprise),
+                known=graph.shortlists,
                 seed=self.spec.seed,
                 budget=budget_of(s),
             ),

@@ -9,8 +9,10 @@ from engine.core.arrays import Floats, Ints, Mask, Sparse
 from engine.measures.neighbours import NeighbourGraph, PeerGraph
 from engine.measures.profiles import profiles
 from engine.measures.search.finder import NeighbourSearch
+from engine.measures.search.pairs import weights_of
 from engine.measures.search.pool import Pool
 from engine.measures.search.sampling import BUDGET, search_within_budget
+from engine.measures.search.shortlists import Shortlists
 from engine.measures.space import MetricSpace
 
 _LARGE = 0.25
@@ -86,6 +88,7 @@ def cross_group_graph(
     *,
     only: int | None = None,
     also: Mask | None = None,
+    known: Shortlists | None = None,
     seed: int = 0,
     budget: float = BUDGET,
 ) -> CrossGroupGraph:
@@ -93,49 +96,63 @@ def cross_group_graph(
 
     If askers must be sampled, the people marked in `also` get their peers all the same.
     """
-    from scipy.sparse import csr_array
-
-    cells = GroupProfiles(space, groups)
+    cells, size = GroupProfiles(space, groups), len(space.profiles)
     wanted = cells.group >= 0 if only is None else cells.group == only
-    searches = _searches(cells, wanted, len(space.profiles))
     extra = None if also is None else np.bincount(cells.of, also) > 0
-    shape = len(wanted), len(space.profiles)
-    weights, stands_for, thinned = csr_array(shape), np.zeros(len(wanted)), False
+    anyone = _anyone_else(cells, size)
+    links, left = NeighbourSearch(space, anyone, k, known=known).recall(np.flatnonzero(wanted))
+    stands_for, thinned = wanted.astype(float), False
+    stands_for[left] = 0
+    searches = _searches(cells, left, anyone)
     for pool, askers in searches:
         finder = NeighbourSearch(space, pool, k)
         share = budget / len(searches)
-        pairs, counted = search_within_budget(finder, askers, seed, share, cells.group, extra)
-        weights = weights + pairs.weights(k, shape)
+        found, counted = search_within_budget(finder, askers, seed, share, cells.group, extra)
+        links += found
         stands_for += counted
         thinned |= finder.thinned
+        del finder
+    weights = weights_of(links, (len(wanted), size))
     return CrossGroupGraph(
         groups, cells, weights=weights, asked_for=stands_for, thinned=thinned, space=space
     )
 
 
-def _searches(cells: GroupProfiles, wanted: Mask, size: int) -> list[tuple[Pool, Mask]]:
-    """The pools to search, each with the cells that ask in it."""
+def _supply(cells: GroupProfiles, offered: Mask, size: int) -> Ints:
+    return np.bincount(cells.profile, cells.counts * offered, size).astype(np.int32)
+
+
+def _anyone_else(cells: GroupProfiles, size: int) -> Pool:
+    """Everyone of a known group, with each asker's own barred."""
     known = cells.group >= 0
+    everyone, counts = _supply(cells, known, size), np.append(cells.counts, 0)
+    sole, own = np.full(size, -1, np.int32), cells.group.astype(np.int32)
+    alone = known & (cells.counts == everyone[cells.profile])
+    sole[cells.profile[alone]] = cells.group[alone]
 
-    def supply(offered: Mask) -> Ints:
-        return np.bincount(cells.profile, cells.counts * offered, size).astype(np.intp)
+    def barred(askers: Ints, profiles: Ints) -> Ints:
+        theirs = sole.take(profiles)
+        found = everyone.take(profiles) * (theirs == own.take(askers))
+        if (mixed := theirs < 0).any():
+            askers = np.broadcast_to(askers, mixed.shape)
+            found[mixed] = counts[cells.alongside(askers[mixed], profiles[mixed].astype(np.intp))]
+        return found
 
-    sizes = np.bincount(cells.group[wanted], cells.counts[wanted])
-    searches, small = [], wanted.copy()
+    return Pool(everyone, cells.profile, barred, (own, sole))
+
+
+def _searches(cells: GroupProfiles, askers: Ints, anyone: Pool) -> list[tuple[Pool, Mask]]:
+    """The pools to search, each with the cells that ask in it."""
+    small = np.bincount(askers, minlength=len(cells.group)) > 0
+    known, searches = cells.group >= 0, []
+    sizes = np.bincount(cells.group[known], cells.counts[known])
     for group in np.flatnonzero(sizes >= _LARGE * sizes.sum()):
         inside = cells.group == group
-        searches.append((Pool(supply(known & ~inside), cells.profile), inside))
-        small &= ~inside
-    if small.any():
-        everyone, counts = supply(known), np.append(cells.counts, 0)
-        sole = np.full(size, -1)
-        alone = known & (cells.counts == everyone[cells.profile])
-        sole[cells.profile[alone]] = cells.group[alone]
-        pool = Pool(
-            everyone, cells.profile, lambda a, p: counts[cells.alongside(a, p)], (cells.group, sole)
-        )
-        searches.append((pool, small))
-    return searches
+        if (small & inside).any():
+            others = _supply(cells, known & ~inside, len(anyone.supply))
+            searches.append((Pool(others, cells.profile), small & inside))
+            small &= ~inside
+    return [*searches, (anyone, small)] if small.any() else searches
 
 
 def peers_of(peers: Peers, person: int, most: int) -> tuple[Ints, Floats]:

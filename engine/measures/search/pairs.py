@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -28,10 +28,10 @@ class Pairs:
         return type(self)(*(values[which] for values in vars(self).values()))
 
     def renumbered(self, askers: Ints) -> Self:
-        """Give the askers these numbers, and hold all in the least memory."""
-        whole = askers[self.asker], self.profile, self.people
-        asker, profile, people = (x.astype(np.int32) for x in whole)
-        return type(self)(asker, profile, people, self.distance)
+        return type(self)(askers[self.asker], self.profile, self.people, self.distance)
+
+    def without(self, askers: Ints) -> Self:
+        return self.take(np.isin(self.asker, askers, invert=True)) if len(askers) else self
 
     def in_order(self) -> Self:
         """Sorted by asker, nearest first."""
@@ -67,11 +67,27 @@ class Pairs:
         each = (k - nearer) / np.maximum(sharing, 1)
         return np.where(tied, each[self.asker], 1) / np.minimum(nearer + sharing, k)[self.asker]
 
-    def weights(self, k: int, shape: tuple[int, int]) -> Sparse:
-        """The `shares`, with a row an asker and a column a profile."""
-        from scipy.sparse import csr_array
+    def links(self, k: int, askers: Ints) -> "Links":
+        """The `shares`, with the askers given these numbers."""
+        ends = (x.astype(np.int32) for x in (askers[self.asker], self.profile))
+        return Links(next(ends), next(ends), self.shares(k, len(askers)))
 
-        return csr_array((self.shares(k, shape[0]), (self.asker, self.profile)), shape=shape)
+
+class Links(NamedTuple):
+    """Each entry gives the weight that each person of a profile has among an asker's nearest."""
+
+    asker: Ints
+    profile: Ints
+    share: Floats
+
+
+def weights_of(parts: Sequence[Links], shape: tuple[int, int]) -> Sparse:
+    """Gather links as a matrix, with a row an asker and a column a profile."""
+    from scipy.sparse import csr_array
+
+    columns = zip(zip(*parts, strict=True), (np.int32, np.int32, float), strict=True)
+    asker, profile, share = (np.concatenate(values, dtype=kind) for values, kind in columns)
+    return csr_array((share, (asker, profile)), shape=shape)
 
 
 def joined(parts: Sequence[Pairs]) -> Pairs:
