@@ -8,6 +8,7 @@ import io
 import multiprocessing
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from engine import cli
@@ -45,13 +46,21 @@ def tune_process() -> None:
     """Cut the fixed costs of a process that is ours alone."""
     sys.meta_path.insert(0, _WithoutPandas())
     # Modules make most objects, and live for ever: collections would only look through them.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    # Once glibc has freed a block, it keeps smaller ones for reuse, and does not map each afresh.
+    bytes(8 << 20)
 
 
 def start_study_workers() -> None:
     """Have the spare cores load the study's code, while this process loads its own."""
-    start_workers(tune_process, "engine.methods")
+    start_workers(_prepare_worker)
+
+
+def _prepare_worker() -> None:
+    tune_process()
+    for name in ("engine.methods", "engine.study.sweeps", "scipy.sparse", "scipy.special"):
+        import_module(name)
 
 
 def _open_window(path: Path | None) -> int:

@@ -215,7 +215,7 @@ class Document(BackgroundJobs):
     def _auditor_of(self, table: Table) -> Auditor:
         from engine.audit.runner import Auditor
 
-        self._auditor = self._auditor or Auditor(table)
+        self._auditor = self._auditor or Auditor(table, live=True)
         return self._auditor
 
     # Running

@@ -4,11 +4,9 @@ import contextlib
 import csv
 import io
 import os
-import struct
 import subprocess
 import sys
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,17 +47,6 @@ def applicants(path, women=(30, 100), men=(60, 100), seed=0):
     return path
 
 
-def blank(chart):
-    """A white PNG in place of the chart, for tests that need no Qt."""
-
-    def chunk(body):
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
-    header = b"IHDR" + struct.pack(">IIBBBBB", 30, 10, 8, 0, 0, 0, 0)
-    pixels = b"IDAT" + zlib.compress((b"\0" + b"\xff" * 30) * 10)
-    return b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(pixels) + chunk(b"IEND")
-
-
 @dataclass
 class Ran:
     status: int
@@ -72,7 +59,7 @@ def evenhand(*words):
         contextlib.redirect_stdout(io.StringIO()) as out,
         contextlib.redirect_stderr(io.StringIO()) as err,
     ):
-        status = cli.run(list(map(str, words)), blank)
+        status = cli.run(list(map(str, words)))
     return Ran(status, out.getvalue(), err.getvalue())
 
 

@@ -44,8 +44,8 @@ class Audit:
 class Auditor:
     """Audits one table, again and again, redoing only what a change of spec affects."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, *, live: bool = False) -> None:
+        self.table, self.live = table, live
         self._population: tuple[object, Population] | None = None
         self._found: dict[Analysis, tuple[Reads, tuple[Section, ...], list[Finding | Section]]] = {}
         self._recounter = Recounter(_summed_up)
@@ -72,7 +72,8 @@ class Auditor:
         """Sections as they are found, and last the finished audit. `views` limits them."""
         yield Progress("Counting people")
         # No analysis sees the officer's records, so editing one reruns nothing.
-        context = AuditContext(self.population(spec), spec.changed_in("report", records=()))
+        unrecorded = spec.changed_in("report", records=())
+        context = AuditContext(self.population(spec), unrecorded, self.live)
         set_ratio_line(context.line)
         found: dict[Analysis, list[Section]] = {}
         periods: tuple[Snapshot, ...] = ()

@@ -31,6 +31,9 @@ from engine.measures.tally import Tally
 class AuditContext(Scope):
     """The audit resolved once: its people, their groups, the references and the features."""
 
+    live: bool = False
+    """Someone is watching, so unfinished results are worth wording."""
+
     @cached_property
     def kind(self) -> AuditKind:
         return audit_kind(self.spec.evidence.kind)

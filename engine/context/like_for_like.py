@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from engine.context.audit import AuditContext
 from engine.context.cache import cached
 from engine.context.groupings import Grouping
@@ -62,7 +60,7 @@ def fit_among(
     `outcome` has an entry for every row; the model's arrays have one for each row `among`.
     """
     population, job = context.population, context.spec.evidence.within
-    rows = np.ones(len(population), bool) if among is None else among
+    rows = slice(None) if among is None else among
     factors = factors_of(context, factor_names(context) if names is None else names)
     factors = [factor.take(rows) for factor in factors]
     jobs = (x for x in factors if x.name == job and isinstance(x, Categories))

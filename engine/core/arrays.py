@@ -47,7 +47,7 @@ def sigmoid(scores: Floats) -> Floats:
     chances.clip(-most, most, out=chances)
     np.exp(chances, out=chances)
     chances += 1
-    return np.reciprocal(chances, out=chances)
+    return np.divide(1, chances, out=chances)
 
 
 def softplus(scores: Floats) -> Floats:

@@ -5,7 +5,6 @@ import pickle
 import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from importlib import import_module
 from queue import SimpleQueue
 from threading import Event, Lock, Thread
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
@@ -26,10 +25,10 @@ _waiting: SimpleQueue["_Task"] = SimpleQueue()
 _feeders: list[Thread] = []
 
 
-def start_workers(prepare: Callable[[], object], module: str, count: int = CORES - 1) -> None:
-    """Start a worker for each spare core. Each calls `prepare`, then imports the jobs' module."""
+def start_workers(prepare: Callable[[], object], count: int = CORES - 1) -> None:
+    """Start a worker for each spare core. Each first calls `prepare`."""
     for _ in range(min(count, MOST_WORKERS) - len(_feeders)):
-        _feeders.append(Thread(target=_feed, args=_spawn(prepare, module), daemon=True))
+        _feeders.append(Thread(target=_feed, args=_spawn(prepare), daemon=True))
         _feeders[-1].start()
 
 
@@ -85,14 +84,14 @@ class Batch(Generic[Shared, Item, Result]):
         return job(shared, task.item)  # type: ignore[arg-type]
 
 
-def _spawn(prepare: Callable[[], object], module: str) -> tuple["Connection", "Connection"]:
+def _spawn(prepare: Callable[[], object]) -> tuple["Connection", "Connection"]:
     from multiprocessing import get_context
 
     # Qt does not survive a fork, and a two-way pipe would be a socket.
     spawn = get_context("spawn")
     (their_orders, orders), (replies, their_replies) = spawn.Pipe(False), spawn.Pipe(False)
     with their_orders, their_replies:
-        given = prepare, module, their_orders, their_replies
+        given = prepare, their_orders, their_replies
         spawn.Process(target=_serve, args=given, daemon=True).start()
     return orders, replies
 
@@ -125,15 +124,12 @@ def _feed(orders: "Connection", replies: "Connection") -> None:
             del task, order
 
 
-def _serve(
-    prepare: Callable[[], object], module: str, orders: "Connection", replies: "Connection"
-) -> None:
+def _serve(prepare: Callable[[], object], orders: "Connection", replies: "Connection") -> None:
     """Be a worker: run each job that is ordered, and reply with a list of its result, if any."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The terminal sends it to the parent too.
     jobs: SimpleQueue[tuple[Any, Any, Event]] = SimpleQueue()
     Thread(target=_listen, args=(orders, jobs), daemon=True).start()
     prepare()
-    import_module(module)
     with suppress(OSError):
         _send(replies, [])
         while True:

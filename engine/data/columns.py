@@ -15,7 +15,7 @@ class Numbers:
     name: str
     values: Floats
 
-    def take(self, rows: Ints | Mask) -> Self:
+    def take(self, rows: Ints | Mask | slice) -> Self:
         return replace(self, values=self.values[rows])
 
 
@@ -31,7 +31,7 @@ class Categories:
     codes: Ints
     labels: tuple[str, ...]
 
-    def take(self, rows: Ints | Mask) -> Self:
+    def take(self, rows: Ints | Mask | slice) -> Self:
         return replace(self, codes=self.codes[rows])
 
     def counts(self, weights: Floats | Mask | None = None) -> Floats:
@@ -50,7 +50,7 @@ class YesNo:
     values: Mask
     meaning: str
 
-    def take(self, rows: Ints | Mask) -> Self:
+    def take(self, rows: Ints | Mask | slice) -> Self:
         return replace(self, values=self.values[rows])
 
 

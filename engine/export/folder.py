@@ -23,20 +23,20 @@ def export_audit(audit: Audit, folder: Path) -> str:
     """Replaces the folder's last export, wholly or not at all. Returns what to tell the user."""
     table = audit.population.table
     check_unchanged(table, audit.spec.source)
-    sections = exported(audit)
-    every = [*grids(sections), findings_table(sections)]
-    tables = csv_files(every[:-1])
     with both_pdfs(audit) as (report, appendix):
+        sections = exported(audit)
+        every = [*grids(sections), findings_table(sections)]
+        tables = csv_files(every[:-1])
         files = {MEMO: memo_bytes(audit), WORKBOOK: _workbook(audit, every), **tables}
         files |= csv_files(every[-1:])
-        files[REPORT] = report.result()
-        files |= {APPENDIX: appendix.result()} if appendix else {}
-    files |= disclosure_files(audit)
-    for section in sections:
-        files |= {name: make() for name, make in section.files.items()}
-    # The saved audit holds counts, labels and the data's place, none of which may be published.
-    if not audit.spec.report.public:
-        files[AUDIT] = saved.dumps(folder / AUDIT, audit, tables)
+        further = disclosure_files(audit)
+        for section in sections:
+            further |= {name: make() for name, make in section.files.items()}
+        # The saved audit holds counts, labels and the data's place, none of which may be published.
+        if not audit.spec.report.public:
+            further[AUDIT] = saved.dumps(folder / AUDIT, audit, tables)
+        files |= {REPORT: report.result(), **({APPENDIX: appendix.result()} if appendix else {})}
+    files |= further
     files[INDEX] = index_bytes(audit, files, every)
     checkpoint()
     moved = swap_in(

@@ -9,7 +9,7 @@ from typing import Any
 from engine.audit.runner import Audit
 from engine.core.about import NAME, VERSION
 from engine.core.sections import Block, Chart, Section, Sheet, Statement, View
-from engine.core.work import checkpoint
+from engine.core.work import CORES, checkpoint
 from engine.export import QUESTIONS, TONE_LABELS
 from engine.export.charts import drawn, is_rows
 from engine.export.contents import exported, facts, mark, privacy, provenance, title
@@ -46,7 +46,7 @@ def appendix_bytes(audit: Audit) -> bytes:
 def both_pdfs(audit: Audit) -> Iterator[tuple[Future[bytes], Future[bytes] | None]]:
     """Typeset the report and its appendix while the caller works. A public report stands alone."""
     writer = _Writer(audit)
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(1 + (CORES > 2)) as pool:
         appendix = None if audit.spec.report.public else pool.submit(writer.appendix())
         yield pool.submit(writer.report()), appendix
 

@@ -77,10 +77,10 @@ class WordDocument:
         from docx.shared import Pt, RGBColor
 
         styles = self._document.styles
+        named = {style.name: style for style in styles}
         for name, (size, colour, bold, before, after) in _STYLES.items():
-            style = (
-                styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
-            )
+            if (style := named.get(name)) is None:
+                style = named[name] = styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
             # The template's theme fonts and rules would win over ours.
             for own in style.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
                 own.getparent().remove(own)
@@ -89,15 +89,21 @@ class WordDocument:
             font.color.rgb = RGBColor.from_string(colour)
             spacing.space_before, spacing.space_after = Pt(before), Pt(after)
             spacing.line_spacing = 1.0 if name.startswith("Table") else 1.1
-        styles["Caption"].paragraph_format.keep_with_next = True
+        named["Caption"].paragraph_format.keep_with_next = True
+        self._style_ids = {name: style.style_id for name, style in named.items()}
+
+    def _styled(self, paragraph: Any, style: str) -> Any:
+        """Give a paragraph its style. The library's setter looks through every style, each time."""
+        paragraph._p.style = None if style == "Normal" else self._style_ids[style]
+        return paragraph
 
     def heading(self, text: str, level: Literal[1, 2] = 1, *, new_page: bool = False) -> None:
-        made = self._document.add_heading(_safe(text), level)
+        made = self._styled(self._document.add_paragraph(_safe(text)), f"Heading {level}")
         made.paragraph_format.page_break_before = new_page or None
 
     def paragraph(self, text: str, style: Style = "Normal", *, lead: str = "") -> None:
         """Add a paragraph, which starts with `lead` in bold."""
-        made = self._document.add_paragraph(style=style)
+        made = self._styled(self._document.add_paragraph(), style)
         if lead:
             made.add_run(f"{_safe(lead)} ").bold = True
         made.add_run(_safe(text))
@@ -137,8 +143,7 @@ class WordDocument:
         for at, column in enumerate(table.columns):
             column.width = round(self._width * shares[at] / sum(shares))
             for cell, style in zip(column.cells, ("Table Heading", "Table Text"), strict=True):
-                cell.width, paragraph = column.width, cell.paragraphs[0]
-                paragraph.style = style
+                cell.width, paragraph = column.width, self._styled(cell.paragraphs[0], style)
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if at in numeric else None
                 paragraph.add_run(_safe(headings[at]))
             first = column.cells[0]
@@ -149,7 +154,7 @@ class WordDocument:
         pattern.get_or_add_trPr().append(_element("cantSplit"))
         table._tbl.remove(pattern)
         self._fill(table._tbl, pattern, rows)
-        self._document.add_paragraph(style="Table Text")
+        self._styled(self._document.add_paragraph(), "Table Text")
 
     @staticmethod
     def _fill(table: Any, pattern: Any, rows: Iterable[Sequence[str]]) -> None:

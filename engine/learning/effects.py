@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, Mask
 from engine.core.work import checkpoint
 from engine.data.columns import Column, values_of
 from engine.learning.build_problem import job_of, own_score, target_of
@@ -22,8 +22,8 @@ def batches(rule: Rule, columns: Mapping[str, Column], people: int) -> Iterator[
     """Encode people for a rule a batch at a time, each with its rows."""
     for start in range(0, people, AT_A_TIME):
         checkpoint()
-        at = np.arange(start, min(start + AT_A_TIME, people))
-        some = {name: column.take(at) for name, column in columns.items()}
+        at = np.arange(start, end := min(start + AT_A_TIME, people))
+        some = {name: column.take(slice(start, end)) for name, column in columns.items()}
         yield at, rule.encoding.encode(some, len(at))
 
 
@@ -50,14 +50,14 @@ def everyone(problem: Problem) -> StudyPopulation:
     """All the people that a study is about, with the columns that its rules read."""
     population, attribute = problem.population, problem.grouping.column
     columns = [attribute, *(population.column(column.name) for column in problem.features)]
-    at = np.arange(len(population))
+    rows: Mask | slice = slice(None)
     if score := own_score(population, problem.spec):
         columns.append(score)
-        at = np.flatnonzero(np.isfinite(score.values))
-    named = {column.name: column.take(at) for column in columns}
+        rows = np.isfinite(score.values)
+    named = {column.name: column.take(rows) for column in columns}
     if (job := job_of(population, problem.spec)) is not None:
-        named[JOB] = job.take(at)
-    return StudyPopulation(at, named, unknown_last(attribute)[at])
+        named[JOB] = job.take(rows)
+    return StudyPopulation(np.arange(len(population))[rows], named, unknown_last(attribute)[rows])
 
 
 def all_rows(problem: Problem) -> StudyRows:

@@ -62,7 +62,7 @@ class Evaluator:
         edges = edges_of(problem.groups, len(problem.counted) + 1)
         flat = self._weights.reshape(-1, len(problem))
         self._slices = [(slice(a, b), flat[:, a:b]) for a, b in pairwise(edges)]
-        self._everyone = self._by_group(np.ones((1, self._classes, len(problem))))[0]
+        self._everyone = self._by_group(np.ones((len(problem), 1, self._classes)))[0]
         if problem.peers:
             self._asked = self._weights[:, 0, problem.peers.at] * problem.peers.stands_for
             self._asked_totals = np.stack(
@@ -79,12 +79,12 @@ class Evaluator:
         return [totals(r.cell, r.weight * r.today * x, len(self._problem)) for r, x in among]
 
     def _by_group(self, values: Floats) -> Floats:
-        """From values of [rule, class, cell], the sums of [rule, rows, quantity, class, group]."""
-        columns = values.reshape(-1, values.shape[-1]).T
+        """From values of [cell, rule, class], the sums of [rule, rows, quantity, class, group]."""
+        columns = values.reshape(len(values), -1)
         sums: Floats = np.empty((len(self._slices), 2 * len(self._weights[0]), columns.shape[1]))
         for out, (cells, weights) in zip(sums, self._slices, strict=True):
             np.matmul(weights, columns[cells], out=out)
-        sums = sums.reshape(len(sums), 2, -1, *values.shape[:2]).transpose(3, 1, 2, 4, 0)
+        sums = sums.reshape(len(sums), 2, -1, *values.shape[1:]).transpose(3, 1, 2, 4, 0)
         if self._problem.kind == "classes":
             sums[:, :, 2] = sums[:, :, 2:].diagonal(axis1=2, axis2=3).swapaxes(2, 3).copy()
             sums = sums[:, :, :3]
@@ -107,7 +107,7 @@ class Evaluator:
             mixed = (shares * (1 - shares)).sum(axis=0) * (2 if len(shares) == 1 else 1)
             own = peers.means[np.arange(len(peers.at)), peers.at]
             more = own * mixed / np.maximum(problem.members[peers.at] - 1, 1)
-            missed = self._disagreement(np.atleast_2d(problem.today)[None])[0] + more
+            missed = self._disagreement(np.atleast_2d(problem.today).T[:, None])[:, 0] + more
             counts.errors[:, 0, 2:] = self._asked @ np.array([missed, missed**2]).T
         return counts
 
@@ -132,6 +132,8 @@ class Evaluator:
     def _count_all(self, many: Sequence[Floats]) -> list[Counts]:
         problem = self._problem
         decided = np.array(many, float).reshape(len(many), self._classes, -1)
+        # With each cell's values together, the neighbour graph is read once for all the rules.
+        decided = np.ascontiguousarray(decided.transpose(2, 0, 1))
         by_group = np.empty((len(many), 2, 2, *self._everyone.shape[1:]))
         by_group[:, :, 0], by_group[:, :, 1] = self._everyone, self._by_group(decided)
         errors = np.zeros((len(many), 2, 2, 4))
@@ -139,33 +141,33 @@ class Evaluator:
         if problem.peers:
             missed = self._disagreement(decided)
             errors[:, :, 0, :2] = self._asked_totals
-            errors[:, :, 0, 2] = missed @ self._asked.T
-            errors[:, :, 0, 3] = np.square(missed, out=missed) @ self._asked.T
+            errors[:, :, 0, 2] = (self._asked @ missed).T
+            errors[:, :, 0, 3] = (self._asked @ np.square(missed, out=missed)).T
         if problem.kind == "amount":
             squares = self._by_group(decided**2)[:, :, 0, 0]
             for rows, (_, known, total) in enumerate(self._weights):
                 actual = total / np.maximum(known, 1e-300)
-                error = ((actual - decided[:, 0]) / problem.unit) ** 2
+                error = ((actual - decided[..., 0].T) / problem.unit) ** 2
                 errors[:, rows, 1, :2] = known.sum()
                 errors[:, rows, 1, 2], errors[:, rows, 1, 3] = error @ known, error**2 @ known
         return list(map(Counts, by_group, errors, squares))
 
     def _disagreement(self, decided: Floats) -> Floats:
-        """The distance of [rule, asked cell] from its neighbours' mean, given [rule, class, cell].
+        """The distance of [asked cell, rule] from its neighbours' mean, given [cell, rule, class].
 
         For a chance, this is the distance to be expected once everyone's decision is drawn, so a
         rule that flips coins scores as coin flips do.
         """
         peers, kind = self._problem.peers, self._problem.kind
         assert peers is not None
-        own = decided if len(peers.at) == decided.shape[2] else decided.take(peers.at, axis=2)
-        theirs: Floats = np.array([[peers.means @ row for row in rule] for rule in decided])
+        own = decided if len(peers.at) == len(decided) else decided.take(peers.at, axis=0)
+        theirs: Floats = (peers.means @ decided.reshape(len(decided), -1)).reshape(own.shape)
         if kind == "classes":
-            return 1 - (own * theirs).sum(axis=1)
+            return 1 - (own * theirs).sum(axis=2)
         if kind == "amount":
-            return np.abs(own - theirs)[:, 0] / self._problem.unit
-        both = own * theirs
-        theirs -= both
+            return np.abs(own - theirs)[..., 0] / self._problem.unit
+        twice = own * theirs
+        twice += twice
         theirs += own
-        theirs -= both
-        return theirs[:, 0]
+        theirs -= twice
+        return theirs[..., 0]

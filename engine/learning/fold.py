@@ -113,7 +113,6 @@ class Fold:
         view.study, view._original = study, self
         return view
 
-    @cached_property
     def modelled(self) -> Self:
         """The same fold with a model in place of the file's score, for methods that retrain."""
         if not self.problem.score:

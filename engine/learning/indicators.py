@@ -4,16 +4,19 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, Sparse, totals
+from engine.core.once import once
 
 MOST_COMBINED = 1500
 """Neighbouring columns are read as one code, while it has no more values than this."""
 MOST_PAIRED = 128
 """The same for codes that are then crossed with each other."""
+WORTH_A_MATRIX = 6
+"""People who have been added up this often will be many more times."""
 
 
 def one_hot(codes: Sequence[Ints], sizes: Sequence[int]) -> Sparse:
@@ -67,6 +70,8 @@ class Indicators:
     def __init__(self, codes: Sequence[Ints], sizes: Sequence[int], most: int = MOST_COMBINED):
         self._codes, self._sizes, self.width = codes, tuple(sizes), sum(sizes)
         self._bundles = list(self._bundled(most))
+        self._ends = np.cumsum([0, *(bundle.size for bundle in self._bundles)]).tolist()
+        self._totalled = 0
 
     def _bundled(self, most: int) -> Iterator[_Bundle]:
         sizes, first, start = self._sizes, 0, 0
@@ -103,16 +108,27 @@ class Indicators:
             scores += part
         return scores
 
+    @once
+    def _members(self) -> Sparse:
+        """A row for each code of each bundle, with 1 for each of its people."""
+        codes, sizes = [b.codes for b in self._bundles], [b.size for b in self._bundles]
+        return one_hot(codes, sizes).T.tocsr()
+
+    def _by_indicator(self, sums: Floats) -> list[Floats]:
+        spans = zip(self._bundles, pairwise(self._ends), strict=True)
+        return [bundle.by_indicator(sums[start:end]) for bundle, (start, end) in spans]
+
     def totals(self, values: Floats) -> list[Floats]:
         """Each indicator's sum of some values, one a person, in pieces to be joined."""
-        return [b.by_indicator(totals(b.codes, values, b.size)) for b in self._bundles]
+        self._totalled += 1
+        # Both ways add in the same order. The second is far quicker, once its matrix is built.
+        if self._totalled <= WORTH_A_MATRIX:
+            return [b.by_indicator(totals(b.codes, values, b.size)) for b in self._bundles]
+        return self._by_indicator(self._members @ values)
 
     def crossed(self, values: Floats) -> Floats:
         """The sums of [indicator, row of `values`]."""
-        sizes = [bundle.size for bundle in self._bundles]
-        sums = one_hot([bundle.codes for bundle in self._bundles], sizes).T @ values.T
-        pieces = zip(self._bundles, np.split(sums, np.cumsum(sizes)[:-1]), strict=True)
-        return np.vstack([bundle.by_indicator(piece) for bundle, piece in pieces])
+        return np.vstack(self._by_indicator(self._members @ values.T))
 
     def products(self, weights: Floats) -> Floats:
         """Each pair of indicators' weighted sum of products."""

@@ -60,7 +60,8 @@ class StudyRows:
     part: Ints
 
     def take(self, some: Ints | Mask) -> StudyRows:
-        return StudyRows(*(values[some] for values in vars(self).values()))
+        at = np.flatnonzero(some) if some.dtype == bool else some
+        return StudyRows(*(values.take(at) for values in vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -136,10 +137,14 @@ class Problem:
             return None
         return spec.score.cutoff if spec.score else None
 
-    @cached_property
+    @property
     def modelled(self) -> Problem:
         """The same people with a model in place of the file's score, for methods that retrain."""
-        return replace(self, model="logistic", score=None) if self.score else self
+        return self._modelled if self.score else self
+
+    @cached_property
+    def _modelled(self) -> Problem:
+        return replace(self, model="logistic", score=None)
 
     @cached_property
     def groups(self) -> Ints:

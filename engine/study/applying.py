@@ -96,7 +96,9 @@ def decided(saved: SavedRule, table: Table, rows: Ints, columns: dict[str, Colum
     if saved.outcome == "amount":
         return applied(results=chances, drawn=np.zeros(len(rows), bool))
     by_class = np.array([1 - chances, chances]) if chances.ndim == 1 else chances
-    results, drawn = by_class.argmax(axis=0), by_class.max(axis=0) < 1 - 1e-9
+    # Those with no sure class are drawn below. This is many times quicker than `argmax`.
+    sure = by_class >= 1 - 1e-9
+    results, drawn = sum(at * row for at, row in enumerate(sure)), ~sure.any(axis=0)
     if drawn.any():
         people = people_of(table, person).take(rows[drawn]) if person and by_person else None
         # The highest class gets the lowest draws, so a higher chance never turns a yes to a no.

@@ -15,9 +15,9 @@ from engine.methods.method import Method
 from engine.spec import Spec
 from engine.spec.tracking import Path, Reads, reads_behind
 
-COUNTED_TOGETHER = 100_000
+COUNTED_TOGETHER = 150_000
 """About this many decisions are counted at a time, which stay in the processor's cache."""
-FEWEST_TOGETHER = 4
+FEWEST_TOGETHER = 8
 """However large the fold, its weights are read once for this many settings."""
 
 Key = tuple[str, float]
@@ -33,8 +33,10 @@ class FoldJob:
     """Each with whether it needs a model in place of the file's score."""
     spec: Spec
     """Holds the study's settings."""
-    last: int
-    """The fold whose rules are kept."""
+    first: bool
+    """Its settings are counted first one at a time, then ever more together."""
+    last: bool
+    """Its rules are kept."""
 
 
 @dataclass(eq=False)
@@ -46,6 +48,7 @@ class Counted:
     today: Counts
     counts: dict[Key, Counts] = field(default_factory=dict)
     settings: dict[Key, Setting] = field(default_factory=dict)
+    finished: bool = False
     declined: str = ""
     read: dict[Path, object] = field(default_factory=dict)
     """The study's settings that it read, itself or through the fold."""
@@ -55,51 +58,51 @@ class Counted:
 
 def count_fold(problem: Problem, job: FoldJob) -> list[Counted]:
     """Run each method to its end. Only the last fold's settings are returned."""
-    together, found = max(COUNTED_TOGETHER // len(problem), FEWEST_TOGETHER), []
-    for parts in _sweeps(problem, job, together):
+    found = []
+    for parts in _sweeps(problem, job):
         counts: dict[Key, Counts] = {}
         settings: dict[Key, Setting] = {}
         for part in parts:
             counts |= part.counts
-            settings |= part.settings if job.number == job.last else {}
+            settings |= part.settings if job.last else {}
         found.append(replace(part, counts=counts, settings=settings))
     return found
 
 
 def in_turn(problem: Problem, job: FoldJob) -> Iterator[list[Counted]]:
-    """Yield one more setting of each method, again and again."""
-    for parts in zip_longest(*_sweeps(problem, job, together=1)):
+    """Yield a few more settings of each method, again and again."""
+    for parts in zip_longest(*_sweeps(problem, job)):
         yield [part for part in parts if part]
 
 
-def _sweeps(problem: Problem, job: FoldJob, together: int) -> list[Iterator[Counted]]:
-    if not job.methods:
-        return []
+def _sweeps(problem: Problem, job: FoldJob) -> list[Iterator[Counted]]:
     shared = Reads(job.spec)
     fold = Fold.numbered(problem, job.number, shared.watched.study)
-    evaluator = Evaluator(fold)
-    today = evaluator.today()
+    retraining, evaluator = fold.modelled(), Evaluator(fold)
+    today, most = evaluator.today(), max(COUNTED_TOGETHER // len(problem), FEWEST_TOGETHER)
 
     def made(method: Method, modelled: bool, reads: Reads) -> Iterator[Setting]:
-        own = fold.modelled if modelled else fold
+        own = retraining if modelled else fold
         for setting in method.sweep(own.view(reads.watched.study)):
             checkpoint()
             yield setting
 
     def parts(method: Method, modelled: bool) -> Iterator[Counted]:
-        """Yield `together` settings at a time, and last a part with none."""
-        settings, more = made(method, modelled, reads := Reads(job.spec)), True
-        while more:
+        """Yield some settings at a time, and last a part with none."""
+        settings, done, finished = made(method, modelled, reads := Reads(job.spec)), 0, False
+        while not finished:
             part = Counted(method.name, job.number, today)
             try:
-                some = list(islice(settings, together))
+                some = list(islice(settings, min(done or 1, most) if job.first else most))
             except InputError as error:
                 some, part.declined = [], str(error)
             for setting, counts in zip(some, evaluator.of(some), strict=True):
                 key = setting.variant, setting.level
                 part.counts[key], part.settings[key] = counts, replace(setting, decided=np.empty(0))
             part.read = shared.values | reads.values
-            part.problem_read, more = reads_behind(problem.spec).values, bool(some)
+            part.problem_read = reads_behind(problem.spec).values
+            part.finished = finished = not some
+            done += len(some)
             yield part
 
     return [parts(*each) for each in job.methods]

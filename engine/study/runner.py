@@ -62,14 +62,14 @@ class StudyRunner:
     _sweeps: dict[str, Sweep] = field(default_factory=dict)
     _asked: list[Sweep] = field(default_factory=list)
 
-    def run(self, study: Study) -> Generator[float]:
+    def run(self, study: Study, *, live: bool = False) -> Generator[float]:
         """Run what is missing, in the steps of `sweeps.run`."""
         methods = wanted(self.problem, study)
         retrain = any(m.needs_model(self.problem) and not m.unsuited(self.problem) for m in methods)
         methods = [BASELINE, *([FORMULA] if self.problem.score and retrain else []), *methods]
         self._asked = [sweeps.reused(method, study, self._sweeps) for method in methods]
         self._sweeps |= {sweep.method.name: sweep for sweep in self._asked}
-        return sweeps.run(self.problem, self._asked, study)
+        return sweeps.run(self.problem, self._asked, study, live=live)
 
     def results(self, study: Study) -> StudyResults:
         baseline = self._asked[0]

@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
@@ -66,6 +65,8 @@ class Sweep:
     """The study's settings that the method has read so far, itself or through its folds."""
 
     def add(self, counted: Counted) -> None:
+        if self.declined:
+            return
         self.reads.values |= counted.read
         self.declined = counted.declined
         if self.method is BASELINE:
@@ -75,6 +76,8 @@ class Sweep:
             self.settings = (self.settings if same_fold else {}) | counted.settings
         if counted.counts:
             self.counts.setdefault(counted.fold, {}).update(counted.counts)
+        if counted.finished:
+            self.finished.add(counted.fold)
 
 
 def reused(method: Method, study: Study, earlier: Mapping[str, Sweep]) -> Sweep:
@@ -95,50 +98,42 @@ def check_size(problem: Problem) -> None:
 
 
 def run(
-    problem: Problem, sweeps: Sequence[Sweep], study: Study, folds: Sequence[int] = FOLDS
+    problem: Problem,
+    sweeps: Sequence[Sweep],
+    study: Study,
+    folds: Sequence[int] = FOLDS,
+    *,
+    live: bool = False,
 ) -> Generator[float]:
     """Fill in what the sweeps lack, yielding the share done whenever there is more to show.
 
-    The first step only sets any worker processes going on the later folds, and the second has the
-    baselines. The first fold takes the methods in turn, so that each has coarse points at once.
+    The first step only sets any worker processes going. If `live`, the second has the baselines,
+    and the first fold takes the methods in turn, so that each has coarse points at once.
     """
-    spec = Spec(study=study.changed())
+    spec, by_name = Spec(study=study.changed()), {sweep.method.name: sweep for sweep in sweeps}
     for sweep in sweeps:
         sweep.reads.move_to(spec)
         sweep.declined = sweep.declined or sweep.method.unsuited(problem)
 
-    def job(number: int, among: Sequence[Sweep]) -> FoldJob:
-        waiting = [x.method for x in among if not x.declined and number not in x.finished]
-        return FoldJob(number, [(x, x.needs_model(problem)) for x in waiting], spec, folds[-1])
+    def jobs(numbers: Sequence[int], among: Sequence[Sweep]) -> Iterator[FoldJob]:
+        for number in numbers:
+            waiting = [x.method for x in among if not x.declined and number not in x.finished]
+            if methods := [(method, method.needs_model(problem)) for method in waiting]:
+                yield FoldJob(number, methods, spec, number == folds[0], number == folds[-1])
 
-    def later(among: Sequence[Sweep]) -> Iterator[FoldJob]:
-        return (x for x in (job(number, among) for number in folds[1:]) if x.methods)
+    def record(counted: Sequence[Counted]) -> float:
+        for each in counted:
+            reads_behind(problem.spec).values |= each.problem_read
+            by_name[each.method].add(each)
+        return 1 - sum(len(job.methods) for job in jobs(folds, sweeps)) / (len(folds) * len(sweeps))
 
+    shown, rest = folds[:live], folds[live:]
     away = [x for x in sweeps if not x.method.local and has_workers()]
-    by_name = {sweep.method.name: sweep for sweep in sweeps}
-
-    def record(counted: Counted) -> None:
-        reads_behind(problem.spec).values |= counted.problem_read
-        if not (sweep := by_name[counted.method]).declined:
-            sweep.add(counted)
-
-    with Batch(count_fold, problem.detached(), later(away)) as elsewhere:
+    with Batch(count_fold, problem.detached(), jobs(rest, away)) as elsewhere:
         yield 0.0
-        first = [x for x in sweeps if not x.declined and folds[0] not in x.finished]
-        for counted in in_turn(problem, job(folds[0], first)):
-            for each in counted:
-                record(each)
-            yield 0.0
-        for sweep in first:
-            sweep.finished.add(folds[0])
-
-        here = later([x for x in sweeps if x not in away])
+        for job in jobs(shown, sweeps):
+            yield from map(record, in_turn(problem, job))
+        here = jobs(rest, [x for x in sweeps if x not in away])
         threaded = len(problem) * max(len(problem.features) / 6, 1) > THREADED
-        for counted in chain(
-            (spread if threaded else map)(partial(count_fold, problem), here), elsewhere
-        ):
-            for each in counted:
-                record(each)
-                by_name[each.method].finished.add(each.fold)
-            waiting = sum(len(job(number, sweeps).methods) for number in folds)
-            yield 1 - waiting / (len(folds) * len(sweeps))
+        yield from map(record, (spread if threaded else map)(partial(count_fold, problem), here))
+        yield from map(record, elsewhere)

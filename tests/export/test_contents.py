@@ -10,7 +10,7 @@ from engine.data.table import Table
 from engine.export.contents import facts, privacy, reminders, title
 from engine.export.folder import export_pdf
 from engine.spec.source import Recode
-from tests.handover import SPEC, blank, pages
+from tests.handover import SPEC, pages
 
 INSTRUCTION = re.compile(
     r"\b(Choose|Check|Confirm|confirm it|Say which|Still to be|set the|[Yy]our?)\b"
@@ -32,7 +32,7 @@ def audited(kind="general", smallest=5, spec=SPEC, **report):
 
 
 def printed(audit, tmp_path):
-    told = export_pdf(audit, tmp_path / "report.pdf", blank)
+    told = export_pdf(audit, tmp_path / "report.pdf")
     return pages((tmp_path / "report.pdf").read_bytes()), told
 
 

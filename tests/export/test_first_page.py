@@ -16,7 +16,7 @@ from engine.export.pdf import pdf_bytes
 from engine.export.spelling import paper, speller
 from engine.findings.wording.names import who
 from engine.spec.outcome import Outcome
-from tests.handover import SPEC, applicants, blank, evenhand, files, pages, readable
+from tests.handover import SPEC, applicants, evenhand, files, pages, readable
 from tests.shared import shared
 
 
@@ -108,7 +108,7 @@ def test_a_us_audit_is_respelled_but_the_users_text_is_not():
     )
     assert speller(audited())(text) == text
     assert (paper(us), paper(SPEC)) == ("us-letter", "a4")
-    assert "avourable" not in " ".join(pages(pdf_bytes(audit, blank))) + words_of(memo_bytes(audit))
+    assert "avourable" not in " ".join(pages(pdf_bytes(audit))) + words_of(memo_bytes(audit))
 
 
 def test_the_memo_repeats_and_keeps_the_users_text_as_text():
@@ -122,11 +122,11 @@ def test_the_memo_repeats_and_keeps_the_users_text_as_text():
 
 def test_a_record_follows_its_finding_and_outlives_it_but_is_never_published():
     again = audited(table((20, 100)), recorded_spec())
-    assert "Owner: Zqx Owner. <b>R&D</b>" in pages(pdf_bytes(again, blank))[0]
+    assert "Owner: Zqx Owner. <b>R&D</b>" in pages(pdf_bytes(again))[0]
     gone = summary_of(audited(table((60, 100)), recorded_spec()))
     assert not gone.items and [x.owner for x in gone.earlier] == ["Zqx Owner"]
     public = audited(spec=recorded_spec(), public=True)
-    assert "Zqx" not in " ".join(pages(pdf_bytes(public, blank))) + words_of(memo_bytes(public))
+    assert "Zqx" not in " ".join(pages(pdf_bytes(public))) + words_of(memo_bytes(public))
 
 
 def test_editing_a_record_reruns_no_analysis():

@@ -9,7 +9,7 @@ from engine.core.sections import Axis, Chart, Field, Section, Series, Sheet, Sta
 from engine.export.folder import export_audit
 from engine.export.layout import MOST_ROWS, fitted
 from engine.export.pdf import appendix_bytes, pdf_bytes
-from tests.handover import audit_of, blank, pages
+from tests.handover import audit_of, pages
 
 BARS = Series("Rate", [0.3, 0.6], [0, 1], "bars")
 CHART = Chart("Rates", Axis(), Axis(categories=("F", "M")), (BARS,), description="Two bars")
@@ -33,7 +33,7 @@ def gap(topic, p, explained=False):
 
 def report(*blocks, headlines=(), write=appendix_bytes, **settings):
     section = Section("a", View.GROUPS, "Found", blocks, headlines, method=("By counting.",))
-    return write(audit_of(section, **settings), blank)
+    return write(audit_of(section, **settings))
 
 
 def is_archival(pdf):
@@ -54,9 +54,9 @@ def test_the_report_has_the_findings_and_the_appendix_the_detail():
 
 def test_sections_can_be_left_out_and_a_legend_heads_every_page():
     audit = audit_of(gap("sex", 0.01), evidence_pages=False, sign_off=False, legend="Privileged")
-    found = pages(pdf_bytes(audit, blank))
+    found = pages(pdf_bytes(audit))
     assert not any("Finding 1" in x or "Signature" in x for x in found)
-    assert all("Privileged" in x for x in (*found, *pages(appendix_bytes(audit, blank))))
+    assert all("Privileged" in x for x in (*found, *pages(appendix_bytes(audit))))
 
 
 def test_it_is_tagged_and_archival_and_its_charts_have_descriptions():
@@ -71,7 +71,7 @@ def test_a_full_first_page_keeps_its_notice_and_counts_the_flags_left_off(paper)
     basis = Section("basis", View.GROUPS, "Basis", (), (said("A self-assessment.", key="basis"),))
     gaps = (gap(f"g{n}", 0.1**n) for n in range(2, 32))
     audit = audit_of(*gaps, basis, paper=paper, title="Long " * 40)
-    first, second, *rest = pages(pdf_bytes(audit, blank))
+    first, second, *rest = pages(pdf_bytes(audit))
     assert len(first.split()) <= 300 and "A self-assessment." in first and "g31 is B" in first
     assert f"{30 - first.count('of the rate of')} more flags are inside" in first
     assert "Finding 1" in second and "g2 is B" in " ".join(rest)
@@ -79,7 +79,7 @@ def test_a_full_first_page_keeps_its_notice_and_counts_the_flags_left_off(paper)
 
 def test_a_flag_on_the_first_page_keeps_what_explains_it():
     found = (gap(f"g{n}", 0.01, explained=True) for n in range(30))
-    first = pages(pdf_bytes(audit_of(*found), blank))[0]
+    first = pages(pdf_bytes(audit_of(*found)))[0]
     told = first.count("Explained by job") + first.count("(explained)")
     assert 1 < first.count("of the rate of") == told < 30
 
@@ -143,4 +143,4 @@ def test_a_wide_table_is_split_and_loses_no_column():
 
 
 def test_an_audit_with_no_findings_and_no_title_still_has_a_report():
-    assert "General fairness audit" in pages(pdf_bytes(audit_of(title=" "), blank))[0]
+    assert "General fairness audit" in pages(pdf_bytes(audit_of(title=" ")))[0]

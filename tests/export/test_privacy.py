@@ -9,7 +9,7 @@ import pytest
 from engine.core.findings import Finding
 from engine.core.sections import Field, Section, Sheet, View
 from engine.export.folder import export_audit
-from tests.handover import ANSWERS, applicants, audit_of, blank, evenhand, files, python, readable
+from tests.handover import ANSWERS, applicants, audit_of, evenhand, files, python, readable
 
 EVERYTHING = (*ANSWERS, "--features", "years,test", "--person", "name")
 
@@ -22,11 +22,11 @@ def test_individuals_are_exported_only_on_request(tmp_path):
         personal=True,
         files={"pairs.csv": lambda: b"Zqx3"},
     )
-    export_audit(audit_of(personal, name_people=True), tmp_path, blank)
+    export_audit(audit_of(personal, name_people=True), tmp_path)
     named = readable(tmp_path)
     assert all(word in named for word in ("Zqx1", "Zqx2", "Zqx3", "Confidential"))
     for settings in ({}, {"name_people": True, "public": True}):
-        export_audit(audit_of(personal, **settings), tmp_path, blank)
+        export_audit(audit_of(personal, **settings), tmp_path)
         assert "Zqx" not in readable(tmp_path)
 
 

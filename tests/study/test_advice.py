@@ -21,7 +21,6 @@ from engine.study.applying import apply_rule
 from engine.study.saving import saved
 from engine.study.swaps import swaps_of
 from tests.experiments.advice import SEX, followed, shares
-from tests.handover import blank
 from tests.shared import shared
 from tests.studies import applicants, described, results_of
 from tests.study.test_study import neighbours
@@ -117,7 +116,7 @@ def test_the_command_line_keeps_todays_number_and_its_swaps_are_those_of_apply(t
     path, out = shared("cases/repairs/selective.csv"), tmp_path / "out"
     words = "--protected sex --decision hired --favourable yes --features test,exp"
     words += " --methods drop-features,equal-selection"
-    assert cli.run(["repair", str(path), *words.split(), "--out", str(out)], blank) == 0
+    assert cli.run(["repair", str(path), *words.split(), "--out", str(out)]) == 0
     choices, swaps = (pd.read_csv(out / f"{name}.csv") for name in ("choices", "swaps"))
     assert choices.recommended.sum() == 1
     assert choices.set_index("method").selection_rate["today"] == pytest.approx(0.1)

@@ -12,7 +12,6 @@ from engine.core.sections import Chart, People, Section, Sheet, View
 from engine.findings.tradeoffs.swap_tables import winners_and_losers
 from engine.learning.effects import everyone
 from engine.study.swaps import swaps_of
-from tests.handover import blank
 from tests.studies import applicants, described, results_of
 
 FIGURES = ("gap", "ratio", "selection_rate", "consistency", "balanced_accuracy")
@@ -27,7 +26,7 @@ def test_repair_writes_the_tables_and_a_rule_for_each_choice(tmp_path, capsys):
     words = "--protected group --protected site --decision y --favourable 1 --features skill,years"
     words += " --methods mean-shift,reject-option --min-ratio 0.8"
     arguments = ["repair", str(tmp_path / "in.csv"), *words.split(), "--out", str(tmp_path / "out")]
-    assert cli.run(arguments, blank) == 0
+    assert cli.run(arguments) == 0
     assert "a ratio of at least 0.8" in " ".join(capsys.readouterr().out.split())
     curves, choices = (pd.read_csv(tmp_path / f"out/{n}.csv") for n in ("tradeoff", "choices"))
     assert set(curves) >= COLUMNS <= set(choices)

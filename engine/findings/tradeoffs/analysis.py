@@ -60,8 +60,8 @@ def _study(context: AuditContext, attribute: str, at: int) -> Generator[Section 
     study, due = context.spec.study, 0.0
     try:
         runner = runner_of(context, attribute)
-        for step, done in enumerate(runner.run(study)):
-            if step < 2:
+        for step, done in enumerate(runner.run(study, live=context.live)):
+            if step < 2 or not context.live:
                 yield done
             elif (start := time.monotonic()) >= due:
                 results = runner.results(study)

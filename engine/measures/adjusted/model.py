@@ -76,7 +76,8 @@ class OutcomeModel:
         if self.binary:
             rows = len(self.outcome)
             least = SMALL_JOB * rows / self._people / max(self._rarity, 0.05) ** 0.5
-            constant = plain_term((), indicators(np.zeros(rows, np.int8), 1), 1e-6)
+            everyone = np.zeros(rows, np.int8)
+            constant = plain_term((), indicators(everyone[:1], 1), 1e-6, everyone)
             self._steady = [constant, *(x.levels(least) for x in categories)]
             self.small_strata = self.absorbed is not None and bool(
                 self.absorbed.counts[self.absorbed.counts < least].sum() > rows / 10
@@ -105,10 +106,10 @@ class OutcomeModel:
         """Each person's score, without the effects of small categories."""
 
     def _fit_logistic(self, terms: list[ModelTerm]) -> None:
-        from scipy.linalg import block_diag
+        from scipy.sparse import block_diag
 
         matrix, y, weights = side_by_side(terms, len(self.outcome)), self.outcome, self.weights
-        penalty = block_diag(*(term.penalty for term in terms))
+        penalty = block_diag([term.penalty for term in terms]).toarray()
         slopes = np.concatenate([self._slopes.get(t, np.zeros(len(t.penalty))) for t in terms])
 
         def inverse_hessian(logits: Floats) -> Floats:
@@ -128,7 +129,7 @@ class OutcomeModel:
         )
         # The least-squares step that follows is one more of Newton's, so this can stop early.
         start = Iterate(objective, slopes)
-        warm = inverse_hessian(start.scores) if self._slopes else None
+        warm = inverse_hessian(start.scores) if self._slopes or len(slopes) >= _WIDE else None
         slopes = newton(start, tolerance=1, steps=40, inverse_hessian=warm, quasi=True).coefficients
         logits = matrix @ slopes
         ends = np.cumsum([len(term.penalty) for term in terms])[:-1]
@@ -161,7 +162,7 @@ class OutcomeModel:
         for factor in numbers:
             for _ in range(_STEPS_A_ROUND):
                 checkpoint()
-                if (step := refinement.steps(factor, misfit, knots[factor])) is None:
+                if (step := refinement.steps(factor, misfit, knots[factor], len(numbers))) is None:
                     break
                 found.append(step)
                 self._crossed = {pair for pair in self._crossed if factor.at not in pair}
@@ -202,7 +203,7 @@ class OutcomeModel:
             total = effects[fit.strata] if factor is self.absorbed else np.zeros(len(working))
             for term, values in (*parts, *self._slopes.items()):
                 if at in term.owners:
-                    total += term.matrix @ values / len(term.owners)
+                    total += term.times(values) / len(term.owners)
             found[factor.name] = float(summary(total))
         return found
 

@@ -14,14 +14,26 @@ from engine.measures.adjusted.terms import ModelTerm, indicators
 _REDUNDANT = 1e-9
 _EXACT_LEVERAGE_BELOW = 60
 """Rows a column, beyond which each row's leverage is too small to be worth computing."""
+_BAND = 256
 _BLOCK = 1 << 16
 _DENSE_CELLS = 1 << 19
 
 
 def side_by_side(terms: Sequence[ModelTerm], rows: int) -> Sparse:
-    from scipy.sparse import csr_array, hstack
+    """The terms' columns, a row a person."""
+    from scipy.sparse import block_diag, csr_array
 
-    return hstack([csr_array((rows, 0)), *(term.matrix for term in terms)], format="csr")
+    if not terms:
+        return csr_array((rows, 0))
+    # Each person's row is their rows of every term's table, picked one after another.
+    tables = block_diag([term.table for term in terms], format="csr")
+    picks, start = np.empty((len(terms), rows), tables.indices.dtype), 0
+    for pick, term in zip(picks, terms, strict=True):
+        np.add(np.arange(rows) if term.codes is None else term.codes, start, out=pick)
+        start += term.table.shape[0]
+    picked = tables[picks.T.ravel()]
+    ends = picked.indptr[:: len(terms)].copy()
+    return csr_array((picked.data, picked.indices, ends), shape=(rows, tables.shape[1]))
 
 
 def gram(matrix: Sparse, weights: Floats, precision: type[np.floating] = np.float64) -> Floats:
@@ -77,7 +89,7 @@ class Projection:
         self.inverse, lost = pseudo_inverse(self.gram, whole.diagonal())
         self._columns = len(whole) - lost.shape[1]
         self.rank = count + self._columns
-        ends = np.cumsum([0, *(term.matrix.shape[1] for term in terms)])
+        ends = np.cumsum([0, *(term.table.shape[1] for term in terms)])
         self.spans = [slice(a, b) for a, b in pairwise(ends)]
 
     def centred(self, values: Floats) -> Floats:
@@ -101,10 +113,16 @@ class Projection:
         if len(own) - len(self._totals) > _EXACT_LEVERAGE_BELOW * self._columns:
             return own + (1 - own) * self._columns / (len(own) - len(self._totals))
 
+        # The inverse is symmetric, so half of it will do.
+        upper = np.triu(self.inverse) + np.triu(self.inverse, 1)
+
         def from_columns(start: int) -> Floats:
             part = slice(start, start + 1024)
             centred = self.matrix[part].toarray() - self._means[self.strata[part]].toarray()
-            return np.einsum("ij,ij->i", centred @ self.inverse, centred)
+            return sum(
+                np.einsum("ij,ij->i", centred[:, :end] @ upper[:end, at:end], centred[:, at:end])
+                for at, end in pairwise([*range(0, len(upper), _BAND), len(upper)])
+            ) + np.zeros(len(centred))
 
         rest = np.concatenate(list(spread(from_columns, range(0, len(own), 1024))))
         return np.minimum(own + self.weights * rest, 1)

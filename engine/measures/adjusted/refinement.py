@@ -17,6 +17,7 @@ from engine.measures.adjusted.terms import Factor, ModelTerm, hats, plain_term
 _CHANCE = 1e-3
 _CLEAR_STEP = 14.0
 """A chi-squared that the best of a number's many cuts seldom reaches by chance."""
+_USUAL_NUMBERS = 8
 _MOST_CUTS = 2048
 _MOST_INTERACTIONS = 3
 
@@ -51,8 +52,11 @@ def is_code(factor: Factor, misfit: Misfit, knots: int, people: int) -> bool:
     return misfit.excess(factor.codes, 0) > 0 and float(rough) > 0.8
 
 
-def steps(factor: Factor, misfit: Misfit, knots: Floats) -> ModelTerm | None:
-    """The clearest jump in a number, given its spline and its `cuts`, to which this adds."""
+def steps(factor: Factor, misfit: Misfit, knots: Floats, numbers: int) -> ModelTerm | None:
+    """The clearest jump in a number, given its spline and its `cuts`, to which this adds.
+
+    The more `numbers` are searched, the clearer a jump must be.
+    """
     known, cuts = len(factor.distinct), factor.cuts
     if known <= len(knots):
         return None
@@ -71,7 +75,7 @@ def steps(factor: Factor, misfit: Misfit, knots: Floats) -> ModelTerm | None:
     below = np.cumsum(weighted, 0)[:-1]
     information = np.cumsum(variance)[:-1] - ((below @ inverse) * below).sum(1)
     chi = np.cumsum(score)[:-1] ** 2 / (np.maximum(information, 0) + misfit.variances.mean())
-    if chi.max() < _CLEAR_STEP:
+    if chi.max() < _CLEAR_STEP + 2 * np.log(max(numbers / _USUAL_NUMBERS, 1)):
         return None
     cuts.append(int(firsts[chi.round(6).argmax() + 1]))
     return plain_term((factor.at,), factor.step(cuts[-1]), 0.02)

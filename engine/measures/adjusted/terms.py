@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, Mask, Sparse, totals
-from engine.data.columns import Categories, Column
+from engine.data.columns import Categories, Column, values_of
+from engine.measures.profiles import profiles
 
 MOST_LEVELS = 400
 """Values of a category that get a column. The category with the most is absorbed, and has all."""
@@ -20,8 +21,17 @@ class ModelTerm:
     """The columns of one factor, or of two crossed. `owners` numbers those factors."""
 
     owners: tuple[int, ...]
-    matrix: Sparse
+    table: Sparse
+    """A row for each of the `codes` or, without them, for each person."""
     penalty: Floats
+    codes: Ints | None = None
+
+    def matrix(self) -> Sparse:
+        """A row a person."""
+        return self.table if self.codes is None else self.table[self.codes]
+
+    def times(self, slopes: Floats) -> Floats:
+        return self.table @ slopes if self.codes is None else (self.table @ slopes)[self.codes]
 
 
 def indicators(codes: Ints, size: int, values: Floats | None = None) -> Sparse:
@@ -50,8 +60,10 @@ def hats(values: Floats, knots: Floats) -> Sparse:
     return matrix
 
 
-def plain_term(owners: tuple[int, ...], matrix: Sparse, penalty: float = _FREE) -> ModelTerm:
-    return ModelTerm(owners, matrix, penalty * np.eye(matrix.shape[1]))
+def plain_term(
+    owners: tuple[int, ...], table: Sparse, penalty: float = _FREE, codes: Ints | None = None
+) -> ModelTerm:
+    return ModelTerm(owners, table, penalty * np.eye(table.shape[1]), codes)
 
 
 class Factor:
@@ -60,15 +72,12 @@ class Factor:
     def __init__(self, at: int, column: Column) -> None:
         self.at, self.name = at, column.name
         self.numeric = not isinstance(column, Categories)
-        if isinstance(column, Categories):
-            values: Floats = np.where(column.codes < 0, np.nan, column.codes)
-        else:
-            values = np.where(np.isfinite(column.values), column.values, np.nan)
-        self.blank: Mask = np.isnan(values)
-        distinct, codes, self.counts = np.unique(values, return_inverse=True, return_counts=True)
-        self.codes = codes.astype(np.int32)
-        self.distinct = distinct[~np.isnan(distinct)]
-        self.size = len(distinct)
+        values = values_of(column)
+        self.blank: Mask = values < 0 if isinstance(column, Categories) else ~np.isfinite(values)
+        last = np.int32(len(column.labels)) if isinstance(column, Categories) else np.nan
+        found = profiles([np.where(self.blank, last, values)], len(values))
+        self.codes, self.counts, self.size = found.of.astype(np.int32), found.counts, len(found)
+        self.distinct = values[found.example[~self.blank[found.example]]].astype(float)
         self.cuts: list[int] = []
         """The codes at which the outcome was found to jump."""
 
@@ -101,7 +110,7 @@ class Factor:
         basis = hats(np.append(self.distinct, np.nan)[: self.size], knots)
         mass = basis.T @ self.counts
         kept = np.flatnonzero((mass > 0) & (np.arange(len(mass)) != mass[:-1].round(6).argmax()))
-        return ModelTerm((self.at,), basis[:, kept][self.codes], penalty[np.ix_(kept, kept)])
+        return ModelTerm((self.at,), basis[:, kept], penalty[np.ix_(kept, kept)], self.codes)
 
     def step(self, cut: int) -> Sparse:
         """An indicator for the smaller side of a cut."""
@@ -115,7 +124,7 @@ class Factor:
         common = np.sort(common[self.counts[common] >= least])
         place = np.full(self.size, -1)
         place[common] = np.arange(len(common))
-        return plain_term((self.at,), indicators(place[self.codes], len(common)), _LEVEL)
+        return plain_term((self.at,), indicators(place, len(common)), _LEVEL, self.codes)
 
     @cached_property
     def _commonest(self) -> Ints:
@@ -136,7 +145,7 @@ class Factor:
         from scipy.sparse import hstack
 
         if self.numeric:
-            return hstack([self.spline(knots).matrix, *map(self.step, self.cuts)], format="csr")
+            return hstack([self.spline(knots).matrix(), *map(self.step, self.cuts)], format="csr")
         cells = self.coarse()
         return indicators(cells - 1, max(int(cells.max()), 1))
 

@@ -126,7 +126,7 @@ def _spread(
         second, third = (np.full(len(errors), np.mean(errors**power)) for power in (2, 3))
     parts, modelled = contrast * errors, float(contrast**2 @ second)
     variance = max(modelled, float(parts @ parts))
-    return variance**0.5, float(contrast**3 @ third) / max(modelled**1.5, 1e-300)
+    return variance**0.5, float(contrast**2 @ (contrast * third)) / max(modelled**1.5, 1e-300)
 
 
 def _lower_tail(z: float, skew: float) -> float:

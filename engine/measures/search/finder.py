@@ -22,6 +22,8 @@ _FEW_NUMBERS = 10
 """Past this many coordinates a k-d tree prunes too little to beat matrix products."""
 _FEW_CATEGORIES = 3
 """Up to this many, each subset of the categories can have a k-d tree."""
+_QUICKLY_WALKED = 15_000
+"""Among so few profiles, the general tree is quicker than those."""
 
 Route = Callable[[Ints], tuple[Pairs, Ints, float]]
 """From askers to the neighbours that it proves, the askers that it leaves open, and its work.
@@ -83,7 +85,8 @@ class NeighbourSearch:
         # A few askers do not repay the growing of more k-d trees, or of a fine general one.
         in_all = len(left) * self._expected / max(len(askers), 1)
         few = len(self.candidates) > 100 * max(LEAF, in_all)
-        if by_numbers and len(self._optional) <= _FEW_CATEGORIES and not few:
+        many = len(self.candidates) > _QUICKLY_WALKED and not few
+        if by_numbers and many and len(self._optional) <= _FEW_CATEGORIES:
             left = self._along(self._across_categories, left, parts)
         if len(left):
             leaf = LEAF * (8 if few else 1)

@@ -49,28 +49,29 @@ class Split:
     sides: tuple[tuple[tuple[float, float], Split | Leaf], ...]
 
 
-def grow(space: MetricSpace, profiles: Ints, leaf: int = LEAF) -> Split | Leaf:
-    """Halve the profiles, again and again, along whichever feature parts them most."""
-    rows = [*space.numbers, *space.codes]
-
-    def branch(members: Ints, spans: dict[int, tuple[float, float]]) -> Split | Leaf:
-        checkpoint()
-        if len(members) <= leaf:
-            return _leaf(space, members)
-        feature = _widest(space, members[:: len(members) // 128])
+def grow(
+    space: MetricSpace,
+    members: Ints,
+    leaf: int = LEAF,
+    spans: dict[int, tuple[float, float]] | None = None,
+) -> Split | Leaf:
+    """Halve some profiles, again and again, along whichever feature parts them most."""
+    checkpoint()
+    if len(members) <= leaf:
+        return _leaf(space, members)
+    rows, spans = [*space.numbers, *space.codes], spans or {}
+    feature = _widest(space, members[:: len(members) // 128])
+    values = rows[feature][members]
+    if values.min() == values.max():
+        feature = next(at for at, row in enumerate(rows) if np.ptp(row[members]) > 0)
         values = rows[feature][members]
-        if values.min() == values.max():
-            feature = next(at for at, row in enumerate(rows) if np.ptp(row[members]) > 0)
-            values = rows[feature][members]
-        middle = np.partition(values, len(values) // 2)[len(values) // 2]
-        low = min(values < middle, values <= middle, key=lambda m: abs(2 * m.sum() - len(m)))
-        sides = []
-        for side in (low, ~low):
-            span = (float(values[side].min()), float(values[side].max()))
-            sides.append((span, branch(members[side], spans | {feature: span})))
-        return Split(feature, spans.get(feature, (-np.inf, np.inf)), tuple(sides))
-
-    return branch(profiles, {})
+    middle = np.partition(values, len(values) // 2)[len(values) // 2]
+    low = min(values < middle, values <= middle, key=lambda m: abs(2 * m.sum() - len(m)))
+    sides = []
+    for side in (low, ~low):
+        span = (float(values[side].min()), float(values[side].max()))
+        sides.append((span, grow(space, members[side], leaf, spans | {feature: span})))
+    return Split(feature, spans.get(feature, (-np.inf, np.inf)), tuple(sides))
 
 
 def _widest(space: MetricSpace, sample: Ints) -> int:

@@ -1,6 +1,7 @@
 """Surrogate models of the decision and of the group, each fitted when first needed."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -9,7 +10,7 @@ from engine.core.arrays import Floats, Ints, Mask
 from engine.core.memo import Memo
 from engine.core.work import checkpoint
 from engine.data.columns import Categories, Column
-from engine.measures.profiles import shuffled
+from engine.measures.profiles import profiles, shuffled
 from engine.measures.surrogate.design import Encoder, SplineDesign
 from engine.measures.surrogate.model import (
     AdditiveModel,
@@ -53,6 +54,8 @@ class SurrogateModels:
         taken = [column.take(self.people) for column in self.columns]
         self._encoder = Encoder(taken)
         self.design = self._encoder.encode(taken, len(self.people))
+        if 2 * len(kinds := profiles(taken, len(self.people))) < len(self.people):
+            self.design = replace(self.design, profile=kinds.of)
         self._memo = Memo()
 
     def _once(self, key: Hashable, compute: Callable[[], Value]) -> Value:

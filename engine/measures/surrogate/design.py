@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints
 from engine.data.columns import Categories, Column, Numbers
+from engine.measures.profiles import profiles
 
 _FEW = 24
 """A category with more values has a table of effects, not a column for each value."""
@@ -37,6 +38,8 @@ class SplineDesign:
     fine: tuple[Bins, ...]
     coarse: tuple[Bins, ...]
     many_valued: tuple[int, ...]
+    profile: Ints | None = None
+    """If many people are alike in every feature, a number that only those alike share."""
 
     def __len__(self) -> int:
         return self.matrix.shape[1]
@@ -45,7 +48,17 @@ class SplineDesign:
         fine, coarse = (
             tuple(Bins(b.codes[people], b.size) for b in bins) for bins in (self.fine, self.coarse)
         )
-        return replace(self, matrix=self.matrix.take(people, 1), fine=fine, coarse=coarse)
+        matrix = self.matrix.take(people, 1)
+        profile = None if self.profile is None else self.profile[people]
+        return replace(self, matrix=matrix, fine=fine, coarse=coarse, profile=profile)
+
+    def merged(self, target: Floats, weights: Floats) -> tuple[Self, Floats, Floats]:
+        """The same fit's inputs, with people who are alike as one who has their mean target."""
+        if self.profile is None:
+            return self, target, weights
+        kinds = profiles([self.profile], len(self))
+        total = np.bincount(kinds.of, weights)
+        return self.take(kinds.example), np.bincount(kinds.of, weights * target) / total, total
 
     def joined(self, other: Self) -> Self:
         """These features, then the other's."""

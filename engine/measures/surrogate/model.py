@@ -164,6 +164,7 @@ def _backfit(
     model: AdditiveModel, design: SplineDesign, target: Floats, weights: Floats
 ) -> AdditiveModel:
     """Refit by backfitting: a Newton step for each table in turn, then one for all the slopes."""
+    design, target, weights = design.merged(target, weights)
     slopes, effects = model.slopes.copy(), [table.values.copy() for table in model.tables]
     bins = [design.bins(table.features) for table in model.tables]
     scores, gain, inverse = model.scores(design), np.inf, None

@@ -11,7 +11,7 @@ from engine.data.writing import write_rows
 from engine.export.folder import export_audit
 from tests.data.test_formats import locked
 from tests.data.test_workbooks import workbook
-from tests.handover import applicants, blank
+from tests.handover import applicants
 
 
 def test_a_password_is_asked_for_until_it_is_right(window, settle, answers, tmp_path, monkeypatch):
@@ -32,7 +32,7 @@ def test_a_changed_file_is_not_exported_and_can_be_read_again(window, settle, qt
     settle(document)
     applicants(tmp_path / "a.csv", women=(10, 50))
     with pytest.raises(FileChanged):
-        export_audit(document.audit, tmp_path / "out", blank)
+        export_audit(document.audit, tmp_path / "out")
     qtbot.waitUntil(lambda: "has changed" in window.notice.text)
     next(b for b in window.notice.findChildren(QPushButton) if "again" in b.text()).click()
     settle(document)
