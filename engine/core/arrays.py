@@ -35,6 +35,15 @@ def edges_of(codes: Ints, size: int) -> Ints:
     return np.searchsorted(codes, np.arange(size + 1))
 
 
+def search_runs(keys: Ints, edges: Ints, runs: Ints, wanted: Ints) -> Ints:
+    """`keys.searchsorted(wanted)`, given the run of keys that each falls in. Most hold one key."""
+    first = edges[runs]
+    sizes = edges[runs + 1] - first
+    found = first + (sizes > 0) * (keys.take(first, mode="clip") < wanted)
+    found[sizes > 1] = keys.searchsorted(wanted[sizes > 1])
+    return found
+
+
 def divide(top: ArrayLike, bottom: ArrayLike) -> Floats:
     """NaN where there is no denominator: such a figure is undefined, never 0."""
     return np.divide(top, np.where(np.equal(bottom, 0), np.nan, bottom))

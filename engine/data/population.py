@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -102,7 +103,9 @@ class Population:
     def column(self, name: str) -> Column:
         if name in self.aliases.columns:
             return self.categories(name)
-        return self.table.column(name).take(self.rows)
+        # Analyses that hold a column at the same time share one copy of it.
+        held = self.memo.once("columns", None, WeakValueDictionary[str, Column])
+        return held.get(name) or held.setdefault(name, self.table.column(name).take(self.rows))
 
     def discreet(self, column: Categories) -> Categories:
         """Replace people's names by aliases, unless people may be named."""

@@ -21,6 +21,7 @@ class Cutoff(Decider):
     """A threshold rule: a score at or above the cut-off is favourable."""
 
     KIND = "cut-off"
+    THRESHOLD = True
     at: float
     by_group: FloatArray | None = None
     """Each group's own cut-off. People of unknown group have the common one."""

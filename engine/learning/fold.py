@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from threading import Lock
 from typing import Self
 
 import numpy as np
@@ -18,6 +17,7 @@ from engine.learning.models import MODELS, Learner
 from engine.learning.problem import CellTotals, Problem, StudyRows
 from engine.learning.rule import Decider, Repair, Rule, Scorer, decisions, scored
 from engine.learning.splits import PARTS
+from engine.learning.tickets import TICKETS, TicketScores
 from engine.measures.association import Association, association
 from engine.spec.outcome import Score
 from engine.spec.study import Study
@@ -57,9 +57,14 @@ class _Contest:
     """The people among whom a cut-off is placed. A random repair's tickets are dealt among them."""
 
     rows: CellTotals
-    picks: Ints
-    """Their places among the flattened scores."""
+    tickets: Ints | None
     quotas: Quotas | None
+
+    def scores(self, everyones: Floats | TicketScores) -> Floats:
+        if not isinstance(everyones, TicketScores):
+            return everyones.take(self.rows.at)
+        assert self.tickets is not None
+        return everyones.dealt(self.rows.at, self.tickets)
 
 
 class Fold:
@@ -100,8 +105,7 @@ class Fold:
         self.cases = self.encoding.encode(problem.columns, len(problem))
         self.training = self.cases.take(self.train.at)
         self._baselines: dict[bool, tuple[Learner, Setting]] = {}
-        self._contests: dict[tuple[CellTotals, int], _Contest] = {}
-        self._lock = Lock()
+        self._contests: dict[tuple[CellTotals, bool], _Contest] = {}
         self._original: Fold | None = None
 
     def view(self, study: Study) -> Self:
@@ -173,14 +177,11 @@ class Fold:
     def _baseline(self, sees_group: bool) -> tuple[Learner, Setting]:
         if self._original:
             return self._original._baseline(sees_group)
-        with self._lock:
-            if sees_group not in self._baselines:
-                learner = MODELS[self.problem.model].learner(
-                    self.problem, self.encoding, sees_group
-                )
-                scorer = learner.fit(self.training, self.train, 0)
-                self._baselines[sees_group] = learner, self.setting("", 0, scorer)
-            return self._baselines[sees_group]
+        if sees_group not in self._baselines:
+            learner = MODELS[self.problem.model].learner(self.problem, self.encoding, sees_group)
+            scorer = learner.fit(self.training, self.train, 0)
+            self._baselines[sees_group] = learner, self.setting("", 0, scorer)
+        return self._baselines[sees_group]
 
     def setting(
         self,
@@ -198,22 +199,22 @@ class Fold:
         if repaired is None:
             repaired = self.cases if repair is None else repair.apply(self.cases)
         scorer = scorer if decider else unshifted(scorer)
-        scores, by_ticket = scored(scorer, repair, repaired)
+        scores = scored(scorer, repair, repaired)
         if decider is None and self.cases.jobs is not None:
-            contest = self._contest(self.seen, scores, by_ticket)
+            contest = self._contest(self.seen, scores)
             assert contest.quotas is not None
-            own = contest.quotas.cutoffs(scores.take(contest.picks))
+            own = contest.quotas.cutoffs(contest.scores(scores))
             # The common cut-off decides only for new jobs, and a tested repair may meet none.
             idle = level and len(self.test.at) and not contest.quotas.empty.any()
-            decider = Cutoff(at=0) if idle else self.decider(scores, by_ticket)
+            decider = Cutoff(at=0) if idle else self.decider(scores)
             assert isinstance(decider, Cutoff)
             scorer = ByJob(on=scorer, offsets=np.where(contest.quotas.empty, 0, decider.at - own))
-            scores = np.add(scores, scorer.shifts(self.cases), out=scores if by_ticket else None)
-        decider = decider or self.decider(scores, by_ticket)
+            scores = scores + scorer.shifts(self.cases)
+        decider = decider or self.decider(scores)
         rule = Rule(encoding=self.encoding, repair=repair, scorer=scorer, decider=decider)
-        return Setting(variant, level, rule, decisions(decider, scores, by_ticket, repaired.groups))
+        return Setting(variant, level, rule, decisions(decider, scores, repaired.groups))
 
-    def decider(self, scores: Floats, by_ticket: bool = False) -> Decider:
+    def decider(self, scores: Floats | TicketScores) -> Decider:
         """The study's way of deciding, given a score for every cell."""
         if self.problem.kind == "amount":
             return AsScored()
@@ -224,24 +225,23 @@ class Fold:
         if own and own.cutoff is not None:
             return Cutoff(at=own.cutoff if own.higher_is_better else -own.cutoff)
         by_rate = self.study.cutoff == "rate"
-        contest = self._contest(self.seen if by_rate else self.tuning, scores, by_ticket)
-        rows, scores = contest.rows, scores.take(contest.picks)
+        contest = self._contest(self.seen if by_rate else self.tuning, scores)
+        rows, scores = contest.rows, contest.scores(scores)
         if by_rate:
             return Cutoff(at=cutoffs.cutoff_for_rate(scores, rows.people, self.todays_rate))
         return Cutoff(at=cutoffs.most_accurate_cutoff(scores, rows.known, rows.good))
 
-    def _contest(self, rows: CellTotals, scores: Floats, by_ticket: bool) -> _Contest:
-        tickets = len(scores) if by_ticket else 1
-        if (key := (rows, tickets)) not in self._contests:
-            picks, quotas = rows.at, None
-            if by_ticket:
-                rows, turn = self.repeated(rows, tickets)
-                picks = (rows.at + turn) % tickets * len(self.cases) + rows.at
+    def _contest(self, rows: CellTotals, scores: Floats | TicketScores) -> _Contest:
+        if (key := (rows, isinstance(scores, TicketScores))) not in self._contests:
+            tickets, quotas = None, None
+            if isinstance(scores, TicketScores):
+                rows, turn = self.repeated(rows, TICKETS)
+                tickets = (rows.at + turn) % TICKETS
             if (jobs := self.cases.jobs) is not None:
                 seen = self.seen_rows
                 today = totals(jobs[seen.cell], seen.weight * seen.today, len(self.encoding.jobs))
                 quotas = Quotas(jobs[rows.at], rows.people, today)
-            self._contests[key] = _Contest(rows, picks, quotas)
+            self._contests[key] = _Contest(rows, tickets, quotas)
         return self._contests[key]
 
     @staticmethod

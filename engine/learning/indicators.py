@@ -67,9 +67,9 @@ class _Bundle:
 class Indicators:
     """A matrix with a row a person, and a 0/1 column for each value of each coded column."""
 
-    def __init__(self, codes: Sequence[Ints], sizes: Sequence[int], most: int = MOST_COMBINED):
+    def __init__(self, codes: Sequence[Ints], sizes: Sequence[int]) -> None:
         self._codes, self._sizes, self.width = codes, tuple(sizes), sum(sizes)
-        self._bundles = list(self._bundled(most))
+        self._bundles = list(self._bundled(MOST_COMBINED))
         self._ends = np.cumsum([0, *(bundle.size for bundle in self._bundles)]).tolist()
         self._totalled = 0
 
@@ -89,30 +89,21 @@ class Indicators:
     def toarray(self) -> Floats:
         return one_hot(self._codes, self._sizes).toarray()
 
-    def scores(self, points: Floats, groups: Ints | None = None) -> Floats:
-        """Each person's sum of points. The last axis of `points` runs over the indicators.
-
-        With each person's group, the axis before it runs over the groups.
-        """
-
-        def part_of(bundle: _Bundle) -> Floats:
-            table = bundle.by_code(points[..., bundle.span])
-            if groups is None:
-                return table.take(bundle.codes, axis=-1)
-            table = table.reshape(*table.shape[:-2], -1)
-            return table.take(groups * bundle.size + bundle.codes, axis=-1)
-
-        parts = map(part_of, self._bundles)
+    def scores(self, points: Floats) -> Floats:
+        """Each person's sum of points, given the points for each indicator."""
+        parts = (b.by_code(points[b.span]).take(b.codes) for b in self._bundles)
         scores = next(parts)
         for part in parts:
             scores += part
         return scores
 
+    def _one_hot(self) -> Sparse:
+        return one_hot([b.codes for b in self._bundles], [b.size for b in self._bundles])
+
     @once
     def _members(self) -> Sparse:
         """A row for each code of each bundle, with 1 for each of its people."""
-        codes, sizes = [b.codes for b in self._bundles], [b.size for b in self._bundles]
-        return one_hot(codes, sizes).T.tocsr()
+        return self._one_hot().T.tocsr()
 
     def _by_indicator(self, sums: Floats) -> list[Floats]:
         spans = zip(self._bundles, pairwise(self._ends), strict=True)
@@ -128,7 +119,8 @@ class Indicators:
 
     def crossed(self, values: Floats) -> Floats:
         """The sums of [indicator, row of `values`]."""
-        return np.vstack(self._by_indicator(self._members @ values.T))
+        # Person by person, so that each one's values are read once for all the bundles.
+        return np.vstack(self._by_indicator(self._one_hot().T @ values.T))
 
     def products(self, weights: Floats) -> Floats:
         """Each pair of indicators' weighted sum of products."""

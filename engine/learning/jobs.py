@@ -10,6 +10,7 @@ from engine.core.arrays import Floats, Ints
 from engine.learning.encoding import Cases, Encoding
 from engine.learning.rule import Scorer
 from engine.learning.rule_step import FloatArray
+from engine.learning.tickets import TicketScores
 
 TIED = 1e-9
 """Scores closer than this share of their range are one score: no cut-off falls between them."""
@@ -36,7 +37,7 @@ class ByJob(Scorer):
     def scores(self, cases: Cases) -> Floats:
         return self.on.scores(cases) + self.shifts(cases)
 
-    def scores_if(self, cases: Cases, moves: Mapping[int, Ints]) -> Floats:
+    def scores_if(self, cases: Cases, moves: Mapping[int, Ints]) -> TicketScores:
         return self.on.scores_if(cases, moves) + self.shifts(cases)
 
     def reads(self, encoding: Encoding) -> tuple[str, ...]:

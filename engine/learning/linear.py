@@ -8,11 +8,11 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, Mask
 from engine.core.errors import InputError
 from engine.learning.encoding import Cases, Encoding
-from engine.learning.indicators import MOST_COMBINED, Indicators
 from engine.learning.logistic import DesignMatrix, Solution, fit_ridge
 from engine.learning.problem import CellTotals, Problem
 from engine.learning.rule import Scorer
 from engine.learning.rule_step import FloatArray
+from engine.learning.tickets import TICKETS, TicketScores
 
 MOST_COEFFICIENTS = 2000
 
@@ -55,17 +55,13 @@ class Linear(Scorer):
             return design.scores(coefficients)
         return np.array([design.scores(row) for row in coefficients])
 
-    def scores_if(self, cases: Cases, moves: Mapping[int, Ints]) -> Floats:
-        if self.base.ndim > 1:
-            return super().scores_if(cases, moves)
-        points = np.split(self.values, np.cumsum(cases.sizes)[:-1])
-        # Of [ticket, group, old value].
-        gains = [points[row][new.transpose(2, 0, 1)] - points[row] for row, new in moves.items()]
-        codes, sizes = [cases.codes[row] for row in moves], [cases.sizes[row] for row in moves]
-        moved = Indicators(codes, sizes, MOST_COMBINED // (cases.n_groups + 1))
-        scores = moved.scores(np.concatenate(gains, axis=2), cases.groups)
-        scores += self.scores(cases)
-        return scores
+    def scores_if(self, cases: Cases, moves: Mapping[int, Ints]) -> TicketScores:
+        points, tables = np.split(self.values, np.cumsum(cases.sizes)[:-1], axis=-1), []
+        for row, new in moves.items():
+            gains = points[row][..., new] - points[row][..., None, :, None]
+            tables.append(gains.reshape(*gains.shape[:-3], -1, TICKETS))
+        kinds = [cases.groups * cases.sizes[row] + cases.codes[row] for row in moves]
+        return TicketScores(self.scores(cases), tables, kinds)
 
     def reads(self, encoding: Encoding) -> tuple[str, ...]:
         used = np.abs(np.atleast_2d(self.coefficients)).sum(axis=0)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from functools import cache
+from typing import ClassVar
 
 import numpy as np
 from pydantic import SerializeAsAny
@@ -10,10 +11,8 @@ from pydantic import SerializeAsAny
 from engine.core.arrays import Floats, Ints, sigmoid
 from engine.learning.encoding import Cases, Encoding
 from engine.learning.rule_step import RuleStep
+from engine.learning.tickets import TICKETS, TicketScores
 from engine.spec.base import Frozen
-
-TICKETS = 32
-"""A random repair's chances are worked out at this many evenly spread draws."""
 
 
 @cache
@@ -42,15 +41,15 @@ class Scorer(RuleStep):
     def unnatural(self, values: Floats) -> Floats:
         return 2 * np.arctanh(np.clip(2 * values - 1, -1 + 1e-16, 1 - 1e-16))
 
-    def scores_if(self, cases: Cases, moves: Mapping[int, Ints]) -> Floats:
-        """Scores for each ticket, along a new first axis, with the categories that it deals."""
+    def scores_if(self, cases: Cases, moves: Mapping[int, Ints]) -> TicketScores:
+        """Scores for each ticket, with the categories that it deals."""
         scores = []
         for ticket in range(TICKETS):
             codes = cases.codes.copy()
             for row, table in moves.items():
                 codes[row] = table[cases.groups, codes[row], ticket]
             scores.append(self.scores(cases.with_codes(codes)))
-        return np.array(scores)
+        return TicketScores(0 * scores[0], [np.stack(scores, axis=-1)], [np.arange(len(cases))])
 
 
 class Repair(RuleStep):
@@ -105,6 +104,9 @@ class Repair(RuleStep):
 class Decider(RuleStep):
     """Turns scores into the chance of a favourable decision, an amount, or a row a class."""
 
+    THRESHOLD: ClassVar[bool] = False
+    """It says yes or no, and never no to a higher score than one that gets a yes."""
+
     @abstractmethod
     def decide(self, scores: Floats, groups: Ints) -> Floats:
         """`scores` may have further leading axes."""
@@ -133,7 +135,7 @@ class Rule(Frozen):
     def decide(self, cases: Cases) -> Floats:
         """What the rule gives each person, on average over any random draw."""
         repaired = cases if self.repair is None else self.repair.apply(cases)
-        return decisions(self.decider, *scored(self.scorer, self.repair, repaired), cases.groups)
+        return decisions(self.decider, scored(self.scorer, self.repair, repaired), cases.groups)
 
     def describe(self) -> tuple[str, ...]:
         return (
@@ -143,15 +145,16 @@ class Rule(Frozen):
         )
 
 
-def scored(scorer: Scorer, repair: Repair | None, repaired: Cases) -> tuple[Floats, bool]:
-    """Scores after the repair's certain changes, and whether they have an axis of tickets."""
+def scored(scorer: Scorer, repair: Repair | None, repaired: Cases) -> Floats | TicketScores:
+    """Scores after the repair's certain changes, by ticket if it has random ones too."""
     moves = repair.moves() if repair else {}
-    return (scorer.scores_if(repaired, moves), True) if moves else (scorer.scores(repaired), False)
+    return scorer.scores_if(repaired, moves) if moves else scorer.scores(repaired)
 
 
-def decisions(decider: Decider, scores: Floats, by_ticket: bool, groups: Ints) -> Floats:
+def decisions(decider: Decider, scores: Floats | TicketScores, groups: Ints) -> Floats:
     """Decide from scores, averaging over a random repair's tickets if there are any."""
-    decided = decider.decide(scores, groups)
-    if by_ticket and decided.dtype == bool:
-        return decided.view(np.uint8).sum(axis=0, dtype=np.uint8) / len(decided)
-    return decided.mean(axis=0) if by_ticket else decided.astype(float, copy=False)
+    if not isinstance(scores, TicketScores):
+        return decider.decide(scores, groups).astype(float, copy=False)
+    if decider.THRESHOLD:
+        return scores.share_passing(lambda some, people: decider.decide(some, groups[people]))
+    return decider.decide(scores.of(), groups).mean(axis=0)

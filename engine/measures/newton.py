@@ -73,6 +73,9 @@ def newton(
     point, objective, inverse = start, start.objective, inverse_hessian
     inverse = objective.inverse_hessian(point.scores) if inverse is None else inverse
     updates = max(BFGS_STEPS, int(GRADIENTS_EACH * len(inverse)))
+    # Where a Hessian costs dozens of gradients, a cold start takes a second only near the end.
+    approaching = quasi and inverse_hessian is None and updates > 3 * BFGS_STEPS
+    warm = approaching or inverse_hessian is not None
     for count in range(1, steps + 1):
         checkpoint()
         step: Floats = -(inverse @ point.gradient)
@@ -82,7 +85,9 @@ def newton(
         before, (point, step, decrement) = point, _line_search(point, step, decrement)
         if count == steps:
             break
-        if quasi and count % updates and (inverse_hessian is not None or decrement <= 1):
+        if approaching and decrement <= 1:
+            inverse, approaching = objective.inverse_hessian(point.scores), False
+        elif quasi and count % updates and (warm or decrement <= 1):
             inverse = bfgs_update(inverse, step, point.gradient - before.gradient)
         else:
             inverse = objective.inverse_hessian(point.scores)

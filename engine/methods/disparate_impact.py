@@ -17,7 +17,7 @@ from engine.spec.base import Frozen
 
 MOST_KNOTS = 256
 _KNOT_SHARES = np.linspace(0, 1, MOST_KNOTS) - 1e-12
-AT_A_TIME = 2048
+AT_A_TIME = 8192
 
 Distribution = tuple[Floats, Floats]
 """The distinct values, and the share of people at or below each."""
@@ -98,11 +98,17 @@ def _ranked(values: Floats, shares: Floats) -> tuple[Floats, Floats]:
     return values[kept], ranks[kept]
 
 
+def _quantiles(values: Floats, up_to: Floats, ranks: Floats) -> Floats:
+    """A distribution's values at some rising ranks, by searching for whichever are fewer."""
+    if len(ranks) < 2 * len(values):
+        return values[up_to[:-1].searchsorted(ranks)]
+    ends = np.concatenate([[0], ranks.searchsorted(up_to[:-1], "right"), [len(ranks)]])
+    return values.repeat(ends[1:] - ends[:-1])
+
+
 def _median_quantiles(voters: list[Distribution], ranks: Floats) -> Floats:
     """The median of the voters' quantiles at some rising ranks."""
-    quantiles, middle = np.empty((len(ranks), len(voters))), len(voters) // 2
-    for column, (theirs, up_to) in zip(quantiles.T, voters, strict=True):
-        column[:] = theirs[up_to[:-1].searchsorted(ranks)]
+    quantiles, middle = np.array([_quantiles(*v, ranks) for v in voters]).T.copy(), len(voters) // 2
     quantiles.sort(axis=1)
     return (quantiles[:, middle] + quantiles[:, -1 - middle]) / 2
 

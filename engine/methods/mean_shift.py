@@ -13,8 +13,9 @@ from engine.core.arrays import Floats, Ints
 from engine.core.formats import listed, show
 from engine.learning.encoding import Cases, Encoding
 from engine.learning.fold import Fold, Setting
-from engine.learning.rule import TICKETS, Repair
+from engine.learning.rule import Repair
 from engine.learning.rule_step import FloatArray
+from engine.learning.tickets import TICKETS
 from engine.methods.method import ANY_OUTCOME, Method, coarse_first
 from engine.methods.shift_orders import in_order
 from engine.spec.base import Frozen

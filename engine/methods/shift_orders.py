@@ -11,6 +11,7 @@ from engine.core.work import checkpoint
 from engine.learning.fold import Fold
 from engine.learning.rule import Repair, scored
 from engine.learning.subsample import subsample
+from engine.learning.tickets import TicketScores
 from engine.measures.proxies.wasserstein import distances
 
 MOST_READ = 50_000_000
@@ -56,8 +57,9 @@ def _gap_left(fold: Fold, repair_of: Callable[[str], Repair]) -> Callable[[str],
     def of(name: str) -> float:
         checkpoint()
         repair = repair_of(name)
-        scores, by_ticket = scored(scorer, repair, repair.apply(cases))
-        scores = np.atleast_2d(scores.mean(axis=0) if by_ticket else scores) / fold.problem.unit
+        scores = scored(scorer, repair, repair.apply(cases))
+        scores = scores.reduced(np.mean) if isinstance(scores, TicketScores) else scores
+        scores = np.atleast_2d(scores) / fold.problem.unit
         totals = [np.bincount(cases.groups, row * labels.people)[present] for row in scores]
         return float(np.ptp(totals / sizes[present], axis=1).max()) if len(present) else 0
 

@@ -15,8 +15,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
+
+import psutil
 
 from tests.benchmarks.harness import Result
 
@@ -85,6 +90,19 @@ def _case(name, folder):
     return Case(title, _answers(path, ["group"], features, "result", "hired"))
 
 
+def _peak_memory(process):
+    """The most that a process and its workers held at once, with shared libraries counted once."""
+    most, family = 0, [process]
+    with suppress(psutil.NoSuchProcess):
+        for turn in count():
+            if turn % 25 == 2:
+                family = [process, *process.children()]
+            held = [member.memory_info() for member in family]
+            most = max(most, sum(x.rss - x.shared for x in held) + held[0].shared)
+            time.sleep(0.02)
+    return most
+
+
 def _timed(version, words, out, one_core=False):
     """Run Python in a version's folder. `words` must make it export to `out`."""
     settings = str(out.with_name(f"{out.name}-settings"))
@@ -93,21 +111,26 @@ def _timed(version, words, out, one_core=False):
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         environment["QT_QPA_PLATFORM"] = "offscreen"
     pin = (lambda: os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})) if one_core else None
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, *words],
-        cwd=version,
-        env=environment,
-        stdout=subprocess.PIPE,
-        preexec_fn=pin,
-    ) as process:
-        printed = process.stdout.read()
+    printed, start = out.with_name(f"{out.name}-printed"), time.perf_counter()
+    with (
+        printed.open("wb") as printing,
+        subprocess.Popen(
+            [sys.executable, *words],
+            cwd=version,
+            env=environment,
+            stdout=printing,
+            preexec_fn=pin,
+        ) as process,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        peak = pool.submit(_peak_memory, psutil.Process(process.pid))
         _, status, used = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
+        seconds = time.perf_counter() - start
+    megabytes = max(used.ru_maxrss / 2**10, peak.result() / 2**20)
     if status:
         raise RuntimeError(f"{words} failed in {version}")
     files = {x.relative_to(out): hash(x.read_bytes()) for x in out.rglob("*") if x.is_file()}
-    return Timing(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, files, printed)
+    return Timing(seconds, used.ru_utime + used.ru_stime, megabytes, files, printed.read_bytes())
 
 
 def _command(version, case, folder, one_core=False):

@@ -91,5 +91,6 @@ if __name__ == "__main__":
     sys.path[0] = str(Path.cwd())
     import main
 
-    getattr(main, "tune_process", int)()
+    for step in ("tune_process", "start_study_workers"):
+        getattr(main, step, int)()
     drive(**json.loads(sys.argv[1]))

@@ -5,7 +5,8 @@ from sklearn.metrics import roc_auc_score
 
 from engine.learning.boosting.trees import RIDGE, interaction_tree, ordered_tree
 from engine.learning.fold import Fold
-from engine.learning.rule import TICKETS, Rule, Scorer
+from engine.learning.rule import Rule, Scorer
+from engine.learning.tickets import TICKETS
 from engine.spec.outcome import Outcome
 from tests.studies import applicants, described, problem_of, thesis
 
@@ -111,4 +112,6 @@ def test_every_outcome_is_learned_saved_and_dealt(kind):
     assert (loaded.decide(fold.cases) == setting.decided).all()
     moves = {0: np.random.default_rng(0).integers(3, size=(3, 3, TICKETS))}
     plainly = Scorer.scores_if(loaded.scorer, fold.cases, moves)
-    np.testing.assert_allclose(loaded.scorer.scores_if(fold.cases, moves), plainly, atol=1e-9)
+    np.testing.assert_allclose(
+        loaded.scorer.scores_if(fold.cases, moves).of(), plainly.of(), atol=1e-9
+    )

@@ -5,7 +5,7 @@ from engine.learning.evaluation import Evaluator
 from engine.learning.fold import Fold
 from engine.learning.indicators import Indicators
 from engine.learning.logistic import DesignMatrix
-from engine.learning.rule import TICKETS
+from engine.learning.tickets import TICKETS
 from engine.methods import mean_shift
 from engine.spec.outcome import Outcome
 from tests.studies import applicants, described, problem_of

@@ -60,7 +60,8 @@ class Numerals:
 
     def under(self, mark: Mark) -> Floats:
         first, second = (self.point, self.comma) if mark == "." else (self.comma, self.point)
-        return np.where(np.isnan(first), second, first)
+        unread = np.isnan(first)
+        return np.where(unread, second, first) if unread.any() else first
 
 
 def missing(values: pa.Array) -> Mask:
@@ -91,6 +92,8 @@ def read_numerals(values: pa.Array) -> Numerals:
     comma = np.where(pointed, np.nan, point)
     unsure = np.isnan(point)
     small = np.flatnonzero(pointed & (point > -1_000) & (point < 1_000))
+    # Only one with three decimals could be thousands, and arithmetic rules out most at once.
+    small = small[np.abs(point[small] - point[small].round(3)) < 1e-9]
     unsure[small] = matches(values.take(small), r"^[-+]?[1-9]\d{0,2}\.\d{3}$")
     rest = np.flatnonzero(unsure)
     rest = rest[matches(values.take(rest), r"^\D{0,8}\p{Nd}\PL*(?:[eE][-+]?\d+)?\D{0,8}$")]

@@ -7,8 +7,9 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.learning.encoding import Cases, Encoding
 from engine.learning.indicators import flat
-from engine.learning.rule import TICKETS, Scorer
+from engine.learning.rule import Scorer
 from engine.learning.rule_step import FloatArray
+from engine.learning.tickets import TICKETS, TicketScores
 from engine.spec.base import Frozen
 
 
@@ -59,33 +60,24 @@ class Boosted(Scorer):
         scores = self._added(self.terms, self._bins(cases))
         return scores if len(scores) > 1 else scores[0]
 
-    def scores_if(self, cases: Cases, moves: Mapping[int, Ints]) -> Floats:
-        from scipy.sparse import csr_array
-
+    def scores_if(self, cases: Cases, moves: Mapping[int, Ints]) -> TicketScores:
         moved = {len(self.cuts) + row: table for row, table in moves.items()}
-        bins, size = self._bins(cases), cases.n_groups + 1
-        fixed = self._added([t for t in self.terms if moved.keys().isdisjoint(t.inputs)], bins)
-        scores = []
-        for output, certain in enumerate(fixed):
-            # Each term becomes rows of points by ticket, of which every person picks one.
-            rows: list[Floats] = [np.zeros((1, TICKETS))]
-            picks, start = [np.zeros(len(cases), np.intp)], 1
-            for term in self.terms:
-                if term.output == output and not moved.keys().isdisjoint(term.inputs):
-                    shape = (size, *term.points.shape)
-                    pick = flat([cases.groups, *(bins[i] for i in term.inputs)], shape)
-                    held = np.bincount(pick) > 0
-                    group, *old = np.unravel_index(np.flatnonzero(held), shape)
-                    pairs = zip(term.inputs, old, strict=True)
-                    new = [moved[i][group, at] if i in moved else at[:, None] for i, at in pairs]
-                    rows.append(term.points[tuple(new)])
-                    picks.append((held.cumsum() + (start - 1))[pick])
-                    start += len(group)
-            picked = np.stack(picks, axis=1).ravel()
-            edges = np.arange(0, len(picked) + 1, len(picks))
-            found = csr_array((np.ones(len(picked)), picked, edges)) @ np.concatenate(rows)
-            scores.append(np.add(found.T, certain, order="C"))
-        return np.stack(scores, axis=1) if len(scores) > 1 else scores[0]
+        bins, size, tables, kinds = self._bins(cases), cases.n_groups + 1, [], []
+        for term in (t for t in self.terms if not moved.keys().isdisjoint(t.inputs)):
+            # Only the rows of points that someone picks are worked out.
+            shape = (size, *term.points.shape)
+            pick = flat([cases.groups, *(bins[i] for i in term.inputs)], shape)
+            held = np.bincount(pick) > 0
+            group, *old = np.unravel_index(np.flatnonzero(held), shape)
+            pairs = zip(term.inputs, old, strict=True)
+            new = [moved[i][group, at] if i in moved else at[:, None] for i, at in pairs]
+            tables.append(table := np.zeros((len(self.base), len(group), TICKETS)))
+            table[term.output] = term.points[tuple(new)]
+            kinds.append((held.cumsum() - 1)[pick])
+        base = self._added([t for t in self.terms if moved.keys().isdisjoint(t.inputs)], bins)
+        if len(base) > 1:
+            return TicketScores(base, tables, kinds)
+        return TicketScores(base[0], [table[0] for table in tables], kinds)
 
     def reads(self, encoding: Encoding) -> tuple[str, ...]:
         used = {at for term in self.terms for at in term.inputs}

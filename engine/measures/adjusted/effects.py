@@ -51,12 +51,17 @@ class GroupEffects:
 
     def sums(self, values: Floats) -> Floats:
         """Over each group in each place."""
-        return self._adder @ (self.shares * values[:, None])
+        return self._adding(values) @ self.shares
+
+    def _adding(self, weights: Floats) -> Sparse:
+        """Times a row a person, gives each place's weighted sum of rows."""
+        add = self._adder
+        return type(add)((weights[add.indices], add.indices, add.indptr), add.shape)
 
     @cached_property
     def scores(self) -> Floats:
         """Each group's effect on the score in each place. Only differences mean anything."""
-        return self._adder @ (self.levers * self.values[:, None])
+        return self._adding(self.values) @ self.levers
 
     @cached_property
     def _free(self) -> Floats:
@@ -73,6 +78,12 @@ class GroupEffects:
         usual = max(squares.sum() / max(free.sum(), 1e-9), 1e-16 * model.outcome.var())
         return ((squares + _PRIOR_ROWS * usual) / (free + _PRIOR_ROWS))[self.places]
 
+    @cached_property
+    def slopes(self) -> Floats:
+        """The gap that one unit of score makes: for a decision, the mean of p(1 - p)."""
+        weights = self.model.weights
+        return divide(self.sums(weights * self.model.slope), self.sums(weights))
+
     def against(self, reference: Ints) -> Contrasts:
         """Each group less its place's reference.
 
@@ -83,21 +94,22 @@ class GroupEffects:
             self.levers - self.levers[np.arange(len(self.places)), reference[self.places], None]
         )
         value = self.scores - self.scores[every, reference, None]
-        squares = levers * levers
-        modelled = add @ (squares * self.variances[:, None])
+        powers = levers * levers
+        modelled = self._adding(self.variances) @ powers
         if model.persons is None:
-            seen = add @ (squares * (self.residuals**2 / self._free)[:, None])
+            seen = self._adding(self.residuals**2 / self._free) @ powers
             freedom = np.full(value.shape, 1e9)
             if not model.binary:
-                freedom = divide((add @ squares) ** 2, add @ (squares * squares))
+                freedom = divide((add @ powers) ** 2, add @ (powers * powers))
         else:
             modelled, seen, freedom = self._clustered(levers, modelled, model.persons)
         freedom = np.fmin(freedom, 1e9 if model.binary else max(self._free.sum(), 1))
         variance = np.maximum(modelled, seen)
         third = self.variances * model.skew if model.binary else self._third_moments()
-        skew = divide(add @ (squares * levers * third[:, None]), modelled**1.5)
+        powers *= levers
+        skew = divide(self._adding(third) @ powers, modelled**1.5)
         variance = variance * _skew_allowance(divide(value, np.sqrt(variance)), skew)
-        slope = divide(self.sums(model.weights * model.slope), self.sums(model.weights))
+        slope = self.slopes
         told = self.comparable[every, reference] & (self._free.sum() >= 1)
         value = np.where(np.abs(value) > 1e-9 * model.outcome.std(), value, 0)
         return Contrasts(
@@ -160,7 +172,8 @@ def overall_effects(
     `others` are further columns to allow for.
     """
     fit, values, leverage = model.projection, model.residuals, model.projection.leverage
-    apart = shares - fit.fitted(shares)
+    apart = fit.fitted(shares)
+    np.subtract(shares, apart, out=apart)
     if others.shape[1]:
         scale, others = fit.weights @ others, others - fit.fitted(others)
         weighted = others.T * fit.weights
@@ -169,10 +182,10 @@ def overall_effects(
         values = values - model.slope * (spanned @ (weighted @ (values / model.slope)))
         leverage = leverage + np.einsum("ij,ji->i", spanned, weighted)
     inverse, comparable = _solved(apart, fit.centred(shares), fit.weights)
-    solved = apart @ inverse
-    levers = solved * model.weights[:, None]
+    levers = apart @ inverse
+    leverage = leverage + fit.weights * np.einsum("ij,ij->i", levers, apart)
+    levers *= model.weights[:, None]
     residuals = values - model.slope * (apart @ (values @ levers))
-    leverage = leverage + fit.weights * np.einsum("ij,ij->i", solved, apart)
     places = np.zeros(len(shares), np.intp)
     found = GroupEffects(
         model=model,
@@ -184,7 +197,7 @@ def overall_effects(
         leverage=leverage,
         comparable=comparable[None],
     )
-    return found, shares - apart
+    return found, np.subtract(shares, apart, out=apart)
 
 
 def local_effects(

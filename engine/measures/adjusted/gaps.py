@@ -370,14 +370,9 @@ class PlaceGaps:
         counts[:, -1] = 0
         return self._shown(counts)
 
-    @cached_property
+    @property
     def slopes(self) -> Floats:
-        """The gap that one unit of score makes: for a decision, the mean of p(1 - p)."""
-        effects = self.complete or self.everyone
-        weights = effects.model.weights
-        return self._shown(
-            divide(effects.sums(weights * effects.model.slope), effects.sums(weights))
-        )
+        return self._shown((self.complete or self.everyone).slopes)
 
     @cached_property
     def _means(self) -> Floats:

@@ -18,7 +18,10 @@ SMALL_JOB = 30
 _LEAST_VARIANCE = 1e-3
 _ROUNDS, _STEPS_A_ROUND = 4, 4
 _MOST_CROSSED = 6
+_COSTLY = 1e9
+"""A Hessian of this many products is computed in single precision."""
 _WIDE = 500
+"""One of this many columns is computed once, and then updated."""
 
 
 class OutcomeModel:
@@ -115,7 +118,7 @@ class OutcomeModel:
         def inverse_hessian(logits: Floats) -> Floats:
             fitted = sigmoid(logits)
             curve = weights * fitted * (1 - fitted)
-            if len(slopes) < _WIDE:
+            if len(y) * len(slopes) ** 2 < _COSTLY:
                 return np.linalg.inv(gram(matrix, curve) + penalty)
             # The Hessian only steers. Damping keeps single precision from making it indefinite.
             rough = gram(matrix, curve, np.float32)

@@ -20,20 +20,26 @@ _DENSE_CELLS = 1 << 19
 
 
 def side_by_side(terms: Sequence[ModelTerm], rows: int) -> Sparse:
-    """The terms' columns, a row a person."""
-    from scipy.sparse import block_diag, csr_array
+    """The terms' columns, a row a person. Several times quicker than `hstack`."""
+    from scipy.sparse import csr_array
 
-    if not terms:
-        return csr_array((rows, 0))
-    # Each person's row is their rows of every term's table, picked one after another.
-    tables = block_diag([term.table for term in terms], format="csr")
-    picks, start = np.empty((len(terms), rows), tables.indices.dtype), 0
-    for pick, term in zip(picks, terms, strict=True):
-        np.add(np.arange(rows) if term.codes is None else term.codes, start, out=pick)
-        start += term.table.shape[0]
-    picked = tables[picks.T.ravel()]
-    ends = picked.indptr[:: len(terms)].copy()
-    return csr_array((picked.data, picked.indices, ends), shape=(rows, tables.shape[1]))
+    # Each term gets as many slots in every row as its fullest row needs.
+    slots = np.cumsum([0, *(np.diff(term.table.indptr).max() for term in terms)])
+    whole = np.int32 if rows * int(slots[-1]) < 2**31 else np.int64
+    data, columns, start = np.empty((rows, slots[-1])), np.empty((rows, slots[-1]), whole), 0
+    for term, (first, end) in zip(terms, pairwise(slots), strict=True):
+        checkpoint()
+        table = term.table
+        filled = np.arange(end - first) < np.diff(table.indptr)[:, None]
+        for out, entries in ((data, table.data), (columns, table.indices + start)):
+            padded = np.zeros(filled.shape, out.dtype)
+            padded[filled] = entries
+            out[:, first:end] = padded if term.codes is None else padded.take(term.codes, axis=0)
+        start += table.shape[1]
+    ends = np.arange(rows + 1, dtype=whole) * whole(slots[-1])
+    matrix = csr_array((data.ravel(), columns.ravel(), ends), shape=(rows, start))
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def gram(matrix: Sparse, weights: Floats, precision: type[np.floating] = np.float64) -> Floats:
@@ -94,17 +100,22 @@ class Projection:
 
     def centred(self, values: Floats) -> Floats:
         """Less the mean of each row's stratum."""
-        return values - (self._averager @ values)[self.strata]
+        means = (self._averager @ values).take(self.strata, axis=0)
+        return np.subtract(values, means, out=means)
 
     def solve(self, values: Floats) -> tuple[Floats, Floats]:
         """The columns' coefficients and the strata's effects, for one column of values or many."""
         checkpoint()
-        slopes = self.inverse @ (self.matrix.T @ (self.centred(values).T * self.weights).T)
+        weighted = self.centred(values)
+        np.multiply(weighted.T, self.weights, out=weighted.T)
+        slopes = self.inverse @ (self.matrix.T @ weighted)
         return slopes, self._averager @ values - self._means @ slopes
 
     def fitted(self, values: Floats) -> Floats:
         slopes, effects = self.solve(values)
-        return self.matrix @ slopes + effects[self.strata]
+        fitted = self.matrix @ slopes
+        fitted += effects.take(self.strata, axis=0)
+        return fitted
 
     @cached_property
     def leverage(self) -> Floats:

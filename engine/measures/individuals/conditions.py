@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, search_runs
 from engine.measures.neighbours import NeighbourGraph
 from engine.measures.profiles import profiles, shuffled
 from engine.measures.search.pairs import TIE
@@ -67,14 +67,16 @@ def breaches(
     room = allowed(graph.space.distances(own, peer)) + TIE
     applies = ~np.isnan(room)
 
-    def below(level: Ints | int) -> Ints:
-        return before[np.searchsorted(keys, peer * width + level)]
+    runs = np.append(0, np.bincount(keys // width, minlength=len(graph.measured)).cumsum())
+
+    def below(level: Ints) -> Ints:
+        return before[search_runs(keys, runs, peer, peer * width + level)]
 
     low, high = (
         np.searchsorted(levels, value - room),
         np.searchsorted(levels, value + room, "right"),
     )
-    there = below(width) - below(0)
+    there = before[runs[peer + 1]] - before[runs[peer]]
     weight = edges.data * counts[cell] * graph.stands_for[own]
     pairs = weight * (there - (own == peer))
     broken = weight * (there - below(high) + below(low))

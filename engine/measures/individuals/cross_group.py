@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints, Mask, Sparse
+from engine.core.arrays import Floats, Ints, Mask, Sparse, search_runs
 from engine.measures.neighbours import NeighbourGraph, PeerGraph
 from engine.measures.profiles import profiles
 from engine.measures.search.finder import NeighbourSearch
@@ -34,9 +34,7 @@ class GroupProfiles:
     def alongside(self, cells: Ints, profile: Ints) -> Ints:
         """The cell in which each cell's group has each profile; -1 if there is none."""
         keys = profile * self._width + self.group[cells]
-        at = self._first[profile]
-        shared = self._first[profile + 1] > at + 1
-        at[shared] = np.minimum(np.searchsorted(self._keys, keys[shared]), len(self._keys) - 1)
+        at = search_runs(self._keys, self._first, profile, keys).clip(max=len(self._keys) - 1)
         return np.where(self._keys[at] == keys, at, -1)
 
 
@@ -72,10 +70,13 @@ class CrossGroupGraph(PeerGraph):
         """The part of `weights` that would fall on a cell's own group, cell by cell."""
         from scipy.sparse import csr_array
 
-        edges, size = self.weights.tocoo(), len(self.measured)
-        own = self.cells.alongside(edges.row, edges.col.astype(np.intp))
+        weights, size = self.weights, len(self.measured)
+        # A peer's profile can hold the asker's group only if it holds several.
+        edges = np.flatnonzero((np.bincount(self.cells.profile) > 1)[weights.indices])
+        asker = weights.indptr.searchsorted(edges, "right") - 1
+        own = self.cells.alongside(asker, weights.indices[edges].astype(np.intp))
         there = own >= 0
-        return csr_array((edges.data[there], (edges.row[there], own[there])), shape=(size, size))
+        return csr_array((weights.data[edges[there]], (asker[there], own[there])), (size, size))
 
 
 Peers = NeighbourGraph | CrossGroupGraph

@@ -82,12 +82,14 @@ def screen(
 
 def _summands(suspects: Sequence[ScreenedGroup], errors: Floats, plain_errors: Floats) -> Floats:
     """A row a person: three figures for the pocket, then six for each suspect."""
-    columns: list[Floats | Mask] = [np.ones(len(errors)), plain_errors, plain_errors**2]
-    for suspect in suspects:
+    sums = np.empty((len(errors), 3 + 6 * len(suspects)), np.float32)
+    sums[:, :3] = np.transpose([np.ones(len(errors)), plain_errors, plain_errors**2])
+    for start, suspect in zip(range(3, sums.shape[1], 6), suspects, strict=True):
         chance = sigmoid(suspect.odds) * suspect.known
         luck, weight = suspect.inside - chance, chance * (1 - chance)
-        columns += [suspect.inside, luck, luck * errors, *(weight * errors**n for n in range(3))]
-    return np.ascontiguousarray(np.array(columns, np.float32).T)
+        own = [suspect.inside, luck, luck * errors, weight, weight * errors, weight * errors**2]
+        sums[:, start : start + 6] = np.array(own, np.float32).T
+    return sums
 
 
 def _totals(bins: Ints, size: int, sums: Floats) -> Floats:
