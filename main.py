@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import ctypes
 import gc
 import io
 import multiprocessing
@@ -14,6 +15,8 @@ from pathlib import Path
 from engine import cli
 from engine.core.processes import start_workers
 from engine.core.windows import reachable
+
+_M_ARENA_MAX = -8
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -48,8 +51,11 @@ def tune_process() -> None:
     # Modules make most objects, and live for ever: collections would only look through them.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
-    # Once glibc has freed a block, it keeps smaller ones for reuse, and does not map each afresh.
-    bytes(8 << 20)
+    if sys.platform == "linux":
+        # With glibc's heap for each thread, what one thread has freed is of no use to the next.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        # Once it has freed a block, it keeps smaller ones for reuse, and does not map each afresh.
+        bytes(8 << 20)
 
 
 def start_study_workers() -> None:

@@ -90,8 +90,8 @@ class Indicators:
         return one_hot(self._codes, self._sizes).toarray()
 
     def scores(self, points: Floats) -> Floats:
-        """Each person's sum of points, given the points for each indicator."""
-        parts = (b.by_code(points[b.span]).take(b.codes) for b in self._bundles)
+        """Each person's sum of points. The last axis of `points` runs over the indicators."""
+        parts = (b.by_code(points[..., b.span]).take(b.codes, axis=-1) for b in self._bundles)
         scores = next(parts)
         for part in parts:
             scores += part

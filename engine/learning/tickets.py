@@ -51,6 +51,6 @@ class TicketScores:
         shares = passes(self.reduced(np.min), slice(None)).astype(float)
         unsure = np.flatnonzero(shares != passes(self.reduced(np.max), slice(None)))
         for people in np.split(unsure, range(_AT_A_TIME, len(unsure), _AT_A_TIME)):
-            bits = np.packbits(passes(self.of(people), people).T.ravel())
+            bits = np.packbits(passes(self.of(people), people).T.ravel().view(bool))
             shares[people] = np.bitwise_count(bits.view(f"u{TICKETS // 8}")) / TICKETS
         return shares

@@ -24,6 +24,7 @@ from engine.data.columns import Column, Numbers, values_of
 from engine.measures.profiles import Profiles, profiles
 from engine.spec.similarity import Similarity
 
+_NARROW = 12
 _TILE = 50_000
 """Values compared at once, so that they stay in the processor's cache."""
 
@@ -51,14 +52,20 @@ class MetricSpace:
 
     def distances(self, these: Ints, those: Ints) -> Floats:
         """The distance within each pair of profiles."""
-        (numbers, codes), squares = self._by_profile, np.empty(len(these))
+        squares = np.empty(len(these))
         step = _TILE // (len(self.numbers) + len(self.codes) + 1) + 1
         for start in range(0, len(these), step):
             a, b = these[start : start + step], those[start : start + step]
-            gaps = numbers.take(a, 0) - numbers.take(b, 0)
-            differ = codes.take(a, 0) != codes.take(b, 0)
+            (numbers, codes), (their_numbers, their_codes) = self._rows(a), self._rows(b)
+            gaps, differ = numbers - their_numbers, codes != their_codes
             squares[start : start + step] = np.einsum("ij,ij->i", gaps, gaps) + differ @ self.costs
         return np.sqrt(squares)
+
+    def _rows(self, some: Ints) -> tuple[Floats, Ints]:
+        """A row for each profile. With many features, a copy laid out that way is worth keeping."""
+        if len(self.numbers) + len(self.codes) <= _NARROW:
+            return self.numbers.take(some, 1).T, self.codes.take(some, 1).T
+        return self._by_profile[0].take(some, 0), self._by_profile[1].take(some, 0)
 
     @cached_property
     def _by_profile(self) -> tuple[Floats, Ints]:

@@ -97,14 +97,16 @@ def decided(saved: SavedRule, table: Table, rows: Ints, columns: dict[str, Colum
         return applied(results=chances, drawn=np.zeros(len(rows), bool))
     by_class = np.array([1 - chances, chances]) if chances.ndim == 1 else chances
     # Those with no sure class are drawn below. This is many times quicker than `argmax`.
-    sure = by_class >= 1 - 1e-9
-    results, drawn = sum(at * row for at, row in enumerate(sure)), ~sure.any(axis=0)
+    results, drawn = np.zeros(len(rows)), np.ones(len(rows), bool)
+    for place, sure in enumerate(by_class >= 1 - 1e-9):
+        results += place * sure
+        drawn &= ~sure
     if drawn.any():
         people = people_of(table, person).take(rows[drawn]) if person and by_person else None
         # The highest class gets the lowest draws, so a higher chance never turns a yes to a no.
         upward = by_class[::-1, drawn].cumsum(axis=0)[:-1]
         results[drawn] = (upward > draws(saved.seed, rows[drawn], people)).sum(axis=0)
-    return applied(results=results.astype(float), drawn=drawn)
+    return applied(results=results, drawn=drawn)
 
 
 def draws(seed: int, rows: Ints, people: Categories | None, purpose: str = "") -> Floats:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Floats, Mask, totals
+from engine.core.arrays import Floats, Ints, Mask, totals
 from engine.data.columns import Categories, values_of
 from engine.learning.build_problem import counts_toward_limits
 from engine.learning.effects import StudyPopulation, everyone
@@ -57,9 +57,9 @@ class Swaps:
     after: Floats
 
     @cached_property
-    def _moves(self) -> Floats:
+    def _moves(self) -> Ints:
         problem = self.problem
-        more = ((self.after - self.before) / problem.unit).round(9)
+        more = np.sign(((self.after - self.before) / problem.unit).round(9)).astype(np.int8)
         return np.abs(more) if problem.kind == "classes" else problem.spec.better * more
 
     @property
@@ -75,7 +75,7 @@ class Swaps:
     def changed(self) -> int:
         return int(np.count_nonzero(self._moves))
 
-    @cached_property
+    @property
     def weights(self) -> Floats:
         weights = self.problem.population.weights
         return np.ones(len(self.before)) if weights is None else weights[self.crowd.at]
@@ -160,8 +160,9 @@ def applied_here(problem: Problem, point: Point) -> Applied:
 
 def from_today(problem: Problem, after: Floats) -> Swaps:
     """Set any results, one for each of `crowd_of(problem)`, against today's."""
-    crowd = crowd_of(problem)
-    return Swaps(problem, crowd, values_of(problem.population.outcome)[crowd.at] * 1.0, after)
+    crowd, outcome = crowd_of(problem), problem.population.outcome
+    before = problem.memo.once("today", None, lambda: values_of(outcome)[crowd.at] * 1.0)
+    return Swaps(problem, crowd, before, after)
 
 
 def swaps_of(problem: Problem, point: Point) -> Swaps:

@@ -66,7 +66,7 @@
   set par(leading: 0.52em, spacing: 0.95em)
   for paragraph in found.paragraphs {
     // A first sentence of a few words is the paragraph's subject.
-    let subject = paragraph.find(regex("^[\\w-]+(,? [\\w-]+){0,4}\\. "))
+    let subject = paragraph.find(regex("^[A-Za-z0-9-]+(,? [A-Za-z0-9-]+){0,4}\\. "))
     par(if subject == none { paragraph } else {
       text(weight: 600, subject) + paragraph.slice(subject.len())
     })

@@ -6,7 +6,6 @@ from pypdf import PdfReader
 from engine.core.estimate import Estimate
 from engine.core.findings import Finding, Observed, Role, Verdict
 from engine.core.sections import Axis, Chart, Field, Section, Series, Sheet, Statement, View
-from engine.export.folder import export_audit
 from engine.export.layout import MOST_ROWS, fitted
 from engine.export.pdf import appendix_bytes, pdf_bytes
 from tests.handover import audit_of, pages
@@ -84,13 +83,12 @@ def test_a_flag_on_the_first_page_keeps_what_explains_it():
     assert 1 < first.count("of the rate of") == told < 30
 
 
-def test_the_window_draws_only_the_first_curve_of_a_flag_and_that_once(tmp_path):
-    curves = tuple(Chart(name, Axis(), Axis(), ()) for name in ("first", "second"))
+def test_only_the_first_curve_of_a_flag_is_printed():
+    curves = tuple(Chart(name, Axis(), Axis(), ()) for name in ("Curve one", "Curve two"))
     flagged = Section("a", View.GROUPS, "A", (*curves, CHART), (said("A flag."),))
-    drawn = []
     audit = audit_of(flagged, Section("b", View.GROUPS, "B", curves[1:]))
-    export_audit(audit, tmp_path, lambda chart: drawn.append(chart.title) or blank(chart))
-    assert drawn == ["first"]
+    text = " ".join(pages(appendix_bytes(audit)))
+    assert text.count("Curve one") == 1 and "Curve two" not in text
 
 
 @pytest.mark.parametrize(

@@ -46,11 +46,12 @@ def test_a_public_export_gives_no_way_to_a_small_group(tmp_path):
 
 
 GUARD = """
-import ctypes, platform, struct, sys
+import ctypes, os, platform, stat, struct, sys
 
 def watch(event, details):
     if event == "open" and isinstance(details[1], str) and set(details[1]) & set("wxa+"):
-        print("writes", details[0], file=sys.stderr)
+        if not (isinstance(details[0], int) and stat.S_ISFIFO(os.fstat(details[0]).st_mode)):
+            print("writes", details[0], file=sys.stderr)
 sys.addaudithook(watch)
 
 # The kernel kills this process if it asks for a socket, from Python, Qt or any other library.
@@ -64,6 +65,11 @@ assert prctl(38, word(1), word(0), word(0), word(0)) == 0  # PR_SET_NO_NEW_PRIVS
 assert prctl(22, word(2), program, word(0), word(0)) == 0  # PR_SET_SECCOMP
 import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 """
+# Workers inherit the guard, so one that asked for a socket would be dead by the end.
+RUN = """import main
+from engine.core import processes
+status = main.main()
+sys.exit(status or processes.has_workers() != (processes.CORES > 1))"""
 
 guarded = pytest.mark.skipif(
     sys.platform != "linux" or platform.machine() not in ("x86_64", "aarch64"),
@@ -84,7 +90,7 @@ def test_a_whole_audit_opens_no_socket_leaves_no_rows_and_repeats_byte_for_byte(
     commands = (("repair", data, *EVERYTHING), ("run", first / "audit.json"))
     for seed, (words, out) in enumerate(zip(commands, (first, again), strict=True)):
         ran = python(
-            f"{GUARD}import main; sys.exit(main.main())",
+            f"{GUARD}{RUN}",
             *(*words, "--out", out),
             **dict.fromkeys(("HOME", "TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), home),
             XDG_STATE_HOME=home,

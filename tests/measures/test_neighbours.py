@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from engine.data.columns import Categories, Numbers
-from engine.measures.neighbours import neighbour_graph
+from engine.measures.individuals.cross_group import cross_group_graph
+from engine.measures.neighbours import graph_in, neighbour_graph
 from engine.measures.profiles import profiles
+from engine.measures.search import finder
 from engine.spec.similarity import Similarity
 from tests import plain_neighbours as plain
 
@@ -75,3 +77,39 @@ def test_profiles_are_the_distinct_rows_even_past_the_range_of_an_integer():
     rows = np.random.default_rng(3).integers(0, 1000, (300, 12))[np.arange(900) % 300]
     found = profiles(list(rows.T), 900)
     assert (found.of == np.unique(rows, axis=0, return_inverse=True)[1]).all()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_route_and_every_use_of_the_shortlists_gives_the_plain_definition(seed, monkeypatch):
+    monkeypatch.setattr(finder, "_QUICKLY_WALKED", 0 if seed % 4 else 10**6)
+    rng = np.random.default_rng(seed)
+    people, k = rng.choice([4, 30, 400]), int(rng.choice([1, 5, 12]))
+    columns = plain.random_columns(rng, people, rng.choice([1, 2, 4, 12]), rng.integers(5))
+    similarity = Similarity(
+        neighbours=k,
+        weights=tuple((c.name, rng.choice([0.01, 1, 4])) for c in columns),
+        must_match=(columns[-1].name,) if seed % 3 == 0 else (),
+    )
+    distance, values = plain.distances(columns, similarity), rng.random(people)
+    graph = neighbour_graph(columns, similarity)
+    for other in (k, 2, 3 * k):
+        found = graph if other == k else graph_in(graph.space, other, known=graph.shortlists)
+        expected = plain.weights(distance, other) @ values
+        np.testing.assert_allclose(found.peers_mean(values), expected, atol=1e-9)
+    groups = np.minimum(rng.geometric(rng.choice([0.2, 0.6]), people) - 2, 9)
+    allowed = (groups[:, None] != groups) & (groups >= 0) & (groups[:, None] >= 0)
+    across = cross_group_graph(graph.space, groups, k, known=graph.shortlists)
+    expected = plain.weights(distance, k, allowed) @ values
+    np.testing.assert_allclose(across.peers_mean(values), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("numbers", [2, 12])
+def test_shortlists_spare_most_people_a_search_across_groups(numbers):
+    rng = np.random.default_rng(4)
+    columns = [Numbers(f"x{at}", rng.random(4000)) for at in range(numbers)]
+    graph, groups = neighbour_graph(columns, Similarity()), rng.integers(8, size=4000)
+    alone, helped = (
+        cross_group_graph(graph.space, groups, 5, known=known, budget=1)
+        for known in (None, graph.shortlists)
+    )
+    assert alone.sampled and not helped.sampled

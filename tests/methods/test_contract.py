@@ -1,5 +1,6 @@
 """What every method promises."""
 
+import pickle
 from dataclasses import replace
 from functools import cache
 
@@ -11,7 +12,9 @@ from engine.learning.fold import Fold
 from engine.learning.peers import Peers
 from engine.learning.rule import Rule
 from engine.methods import METHODS
+from engine.spec import Spec
 from engine.spec.outcome import Outcome
+from engine.study.folds import FoldJob, count_fold
 from tests.studies import applicants, described, problem_of
 
 CASES = [(name, kind) for name, method in METHODS.items() for kind in method.kinds]
@@ -94,3 +97,16 @@ def test_a_saved_rule_decides_the_same_in_a_batch_and_one_at_a_time(name, kind):
             assert rule.decide(one) == pytest.approx(decided[..., at], abs=1e-6)
         assert kind == "amount" or 0 <= decided.min() <= decided.max() <= 1 + 1e-9
         assert METHODS[name].group_aware or not rule.group_aware
+
+
+@pytest.mark.parametrize(("name", "kind"), [x for x in CASES if not METHODS[x[0]].local])
+def test_it_can_go_to_a_worker_and_come_back_unless_it_is_local(name, kind):
+    problem, (_, settings) = problem_for(kind), first_fold(name, kind)
+    job = FoldJob(
+        0, [(METHODS[name], True)], Spec(study=problem.spec.study), first=False, last=True
+    )
+    sent = pickle.loads(pickle.dumps((problem.detached(), job), 5))
+    [counted] = pickle.loads(pickle.dumps(count_fold(*sent), 5))
+    for setting in settings:
+        rule = counted.settings[setting.variant, setting.level].rule
+        assert rule.model_dump() == setting.rule.model_dump()

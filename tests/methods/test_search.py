@@ -10,6 +10,7 @@ from sklearn.metrics import balanced_accuracy_score, r2_score
 
 from engine.learning.fold import Fold
 from engine.measures.neighbours import neighbour_graph
+from engine.methods import METHODS
 from engine.methods.search import objective as constants
 from engine.methods.search.bounds import FIRM, bounds_of
 from engine.methods.search.constraints import constraints_of
@@ -21,7 +22,7 @@ from engine.methods.search.pairs import training_neighbours
 from engine.methods.search.path import at_baseline_rate, gaps_of
 from engine.methods.search.weights import search
 from engine.spec.outcome import Outcome
-from tests.studies import applicants, described, problem_of, results_of
+from tests.studies import applicants, described, problem_of
 
 KINDS = pytest.mark.parametrize("kind", ["yes-no", "amount"])
 MODELS = pytest.mark.parametrize("model", ["logistic", "boosting"])
@@ -147,4 +148,5 @@ def test_groups_that_count_but_have_no_training_rows_are_passed_over(measure):
     trained, seen = (set(fold.problem.groups[cells.at]) for cells in (fold.train, fold.seen))
     assert trained < seen
     assert [len(aims.leeway) for aims in constraints_of(fold)] == [len(trained)] * 2
-    assert set(results_of(population, spec).curves) == {"blind", "joint"}
+    for name in ("blind", "joint"):
+        assert max(setting.level for setting in METHODS[name].sweep(fold)) == 1

@@ -122,7 +122,7 @@ def test_the_command_line_keeps_todays_number_and_its_swaps_are_those_of_apply(t
     assert choices.set_index("method").selection_rate["today"] == pytest.approx(0.1)
     for row in choices.dropna(subset="rule_file").itertuples():
         words = [str(out / row.rule_file), str(path), "--allow-group-aware"]
-        assert cli.run(["apply", *words, "--out", str(tmp_path / row.method)], None) == 0
+        assert cli.run(["apply", *words, "--out", str(tmp_path / row.method)]) == 0
         new = pd.read_csv(tmp_path / row.method / "decisions.csv")
         own = swaps[swaps.method == row.method][["group", "gain", "lose"]]
         counted = tabulated(new.sex, new.hired == "yes", new.new_decision)

@@ -39,7 +39,7 @@ def apply(tmp_path, capsys):
         (tmp_path / "rule.json").write_bytes(rule_bytes((results or studied()).problem, point))
         frame.to_csv(tmp_path / "next.csv", index=False)
         words = ["apply", *(str(tmp_path / n) for n in ("rule.json", "next.csv")), *options]
-        status = cli.run([*words, "--out", str(tmp_path / "out")], None)
+        status = cli.run([*words, "--out", str(tmp_path / "out")])
         said = " ".join("".join(capsys.readouterr()).split())
         return (None if status else pd.read_csv(tmp_path / "out/decisions.csv")), said
 
@@ -223,9 +223,7 @@ def test_a_damaged_rule_is_refused_or_still_decides(method, tmp_path, capsys):
         place[last] = wrong[random.integers(len(wrong))]
         (tmp_path / "rule.json").write_text(json.dumps(body))
         files = (str(tmp_path / name) for name in ("rule.json", "next.csv"))
-        statuses.add(
-            cli.run(["apply", *files, "--allow-group-aware", "--out", str(tmp_path)], None)
-        )
+        statuses.add(cli.run(["apply", *files, "--allow-group-aware", "--out", str(tmp_path)]))
     assert statuses == {0, 2}
 
 

@@ -43,7 +43,7 @@ def test_repair_writes_the_tables_and_a_rule_for_each_choice(tmp_path, capsys):
 
 
 def test_an_unknown_method_is_refused_with_the_known_ones(capsys):
-    assert cli.run(["repair", "--example", "hiring", "--methods", "magic"], None) == 2
+    assert cli.run(["repair", "--example", "hiring", "--methods", "magic"]) == 2
     assert "mean-shift" in capsys.readouterr().err
 
 
@@ -66,7 +66,7 @@ def blocks(section, kind):
 
 def test_points_stream_in_and_any_two_can_be_compared():
     population, spec = described(applicants(), methods=("disparate-impact", "reject-option"))
-    events = list(Auditor(population.table).run(spec))
+    events = list(Auditor(population.table, live=True).run(spec))
     first, *_, last = (e for e in events if isinstance(e, Section) and e.key == "tradeoffs group")
     assert isinstance(events[-1], Audit) and last.view is View.TRADEOFFS
     early, late = (blocks(section, Chart)[0] for section in (first, last))
@@ -96,7 +96,7 @@ def test_without_its_main_result_a_command_fails_but_shows_the_rest(
     frame = pd.DataFrame(applicants(20)).assign(group=np.resize(list(groups), 20))
     frame.to_csv(tmp_path / "in.csv", index=False)
     words = ["--protected", "group", "--decision", "y", "--favourable", "1", "--features", "skill"]
-    assert cli.run([command, str(tmp_path / "in.csv"), *words], None) == 2
+    assert cli.run([command, str(tmp_path / "in.csv"), *words]) == 2
     out, error = capsys.readouterr()
     out = " ".join(out.split())
     assert cause in error and len(error.splitlines()) == 1

@@ -1,10 +1,12 @@
 """A sweep is kept until a setting that it read changes."""
 
+import gc
 from dataclasses import replace
 
 import pytest
 
 from engine.context.audit import AuditContext
+from engine.learning.fold import Fold
 from engine.methods import METHODS
 from engine.spec.study import Limits
 from engine.study.runner import runner_of
@@ -61,3 +63,14 @@ def test_the_blind_search_is_redone_for_a_new_measure_but_not_for_a_new_limit():
     first = study()
     assert not redone(first, study(limits=Limits(max_gap=0.1)))
     assert redone(first, study(measure="opportunity_gap")) == {"blind"}
+
+
+def test_a_fold_is_freed_as_soon_as_it_ends():
+    gc.collect()
+    before = sum(isinstance(x, Fold) for x in gc.get_objects())
+    gc.disable()
+    try:
+        assert results_of(*described(applicants(150))).choices
+        assert sum(isinstance(x, Fold) for x in gc.get_objects()) == before
+    finally:
+        gc.enable()

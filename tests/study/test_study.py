@@ -195,7 +195,7 @@ def test_limits_choose_without_refitting():
 
     def chosen(**limits):
         study = spec.study.changed(limits=Limits(**{"max_gap": None} | limits))
-        assert not list(trial.run(study))
+        assert list(trial.run(study)) == [0]
         return trial.results(study).choices["reject-option"]
 
     assert chosen(max_gap=0.9).point.setting.level == 0

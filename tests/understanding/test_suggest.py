@@ -293,7 +293,7 @@ def test_the_command_line_suggests_asks_and_takes_answers(tmp_path, capsys):
     path.write_text("sex,decision,test\n" + "".join(f"{a},{b},{c}\n" for a, b, c in rows))
 
     def run(*words):
-        return cli.run([words[0], str(path), *words[1:]], None), capsys.readouterr()
+        return cli.run([words[0], str(path), *words[1:]]), capsys.readouterr()
 
     status, printed = run("suggest")
     found = json.loads(printed.out)

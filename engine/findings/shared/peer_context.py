@@ -84,7 +84,10 @@ class PeerContext:
 
     @once
     def targets(self) -> tuple[Target, ...]:
-        return targets_of(self.population.outcome, self.spec.better > 0)
+        population, upward = self.population, self.spec.better > 0
+        return population.memo.once(
+            "targets", upward, lambda: targets_of(population.outcome, upward)
+        )
 
     @once
     def columns(self) -> tuple[Column, ...]:

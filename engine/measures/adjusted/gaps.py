@@ -159,7 +159,10 @@ class LikeForLike:
 
 
 def _shares(groups: Membership) -> tuple[Floats, Ints]:
-    """A column for each of the largest groups and one for the rest; and each group's column."""
+    """A column for each of the largest groups and one for the rest; and each group's column.
+
+    Known groups take a byte an entry, which a product of two such tables would overflow.
+    """
     if isinstance(groups, list):
         known = np.column_stack(groups)
         return np.column_stack([known, known.sum(1) == 0]), np.arange(len(groups))
@@ -169,12 +172,13 @@ def _shares(groups: Membership) -> tuple[Floats, Ints]:
     kept = np.sort(largest[counts[largest] > 0])
     columns = np.full(size + 1, len(kept))
     columns[kept] = np.arange(len(kept))
-    return np.eye(len(kept) + 1)[columns[codes]], columns[:-1]
+    rows: Any = np.eye(len(kept) + 1, dtype=np.int8)
+    return rows.take(columns[codes], axis=0), columns[:-1]
 
 
 def _unrelated(shares: Floats, other: Floats) -> bool:
     """Whether no known group of one goes closely with a known group of the other."""
-    a, b = shares[:, :-1], other[:, :-1]
+    a, b = (x[:, :-1].astype(float) for x in (shares, other))
     covariance = a.T @ b / len(a) - np.outer(a.mean(0), b.mean(0))
     return bool((np.abs(covariance) <= _RELATED * np.outer(a.std(0), b.std(0))).all())
 

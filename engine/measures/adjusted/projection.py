@@ -36,7 +36,7 @@ def side_by_side(terms: Sequence[ModelTerm], rows: int) -> Sparse:
             padded[filled] = entries
             out[:, first:end] = padded if term.codes is None else padded.take(term.codes, axis=0)
         start += table.shape[1]
-    ends = np.arange(rows + 1, dtype=whole) * whole(slots[-1])
+    ends = (np.arange(rows + 1) * slots[-1]).astype(whole)
     matrix = csr_array((data.ravel(), columns.ravel(), ends), shape=(rows, start))
     matrix.eliminate_zeros()
     return matrix

@@ -65,7 +65,7 @@ class Shortlists:
         reach = np.where(radius + 2 * TIE < self.sure, radius + TIE, -1)
         return self.within(reach, people), radius
 
-    def within(self, reach: Floats, people: Ints) -> Pairs:
+    def within(self, reach: Floats | Ints, people: Ints) -> Pairs:
         keep = np.flatnonzero((self.distance <= reach[:, None]) & (people > 0))
         found = self.profile.take(keep), people.take(keep), self.distance.take(keep).astype(float)
         return Pairs(keep // self.width, *found)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, totals
 from engine.data.columns import Categories, Column, Numbers
 from engine.measures.profiles import profiles
 
@@ -57,8 +57,8 @@ class SplineDesign:
         if self.profile is None:
             return self, target, weights
         kinds = profiles([self.profile], len(self))
-        total = np.bincount(kinds.of, weights)
-        return self.take(kinds.example), np.bincount(kinds.of, weights * target) / total, total
+        total, good = (totals(kinds.of, x, len(kinds)) for x in (weights, weights * target))
+        return self.take(kinds.example), good / total, total
 
     def joined(self, other: Self) -> Self:
         """These features, then the other's."""

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor, QImage
 
-from engine.core.sections import Axis, Chart, Guide, Series
+from engine.core.sections import Axis, Chart, Series
 from gui import theme
 from gui.charts.picture import png
+from tests.export.test_plots import odd_chart
 
 BARS = Chart(
     "Bars",
@@ -35,24 +36,7 @@ def test_a_worker_in_a_dark_window_gets_the_same_light_picture(document, settle)
 
 @pytest.mark.parametrize("seed", range(30))
 def test_odd_charts_are_drawn(desktop, seed):
-    random = np.random.default_rng(seed)
-    size = int(random.choice([0, 1, 2, 40]))
-
-    def values():
-        pool = [0, 1, -1, 1e-9, 1e12, math.nan, math.inf, 0.5]
-        return random.choice(random.choice(pool, random.integers(1, 4)), size)
-
-    def axis():
-        names = tuple("x" * int(random.integers(300)) for _ in range(random.choice([0, 0, 1, 60])))
-        return Axis("", str(random.choice(["count", "percent", "number"])), names)
-
-    series = tuple(
-        Series(str(n), values(), values(), mark, n - 1, (values(), values()), ringed=(0,)[:size])
-        for n, mark in enumerate(random.choice(["points", "line", "steps", "bars"], seed % 4))
-    )
-    guides = (Guide("x", 1, "One"), Guide("x", 1, "Two"), Guide("y", math.nan, "None"))
-    chart = Chart("", axis(), axis(), series, guides, half=seed % 2 == 0)
-    assert QImage.fromData(png(chart)).width() == 2040
+    assert QImage.fromData(png(odd_chart(seed))).width() == 2040
 
 
 @pytest.mark.parametrize("upright", [False, True])
