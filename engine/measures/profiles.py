@@ -52,6 +52,12 @@ def profiles(columns: Iterable[Column | Floats | Ints], people: int) -> Profiles
     return Profiles(key, example, np.bincount(key, minlength=size))
 
 
+def repeated(columns: Iterable[Column | Floats | Ints], people: int) -> Profiles | None:
+    """The profiles, if they are so much fewer than the people that a fit gains by using them."""
+    found = profiles(columns, people)
+    return found if 2 * len(found) < people else None
+
+
 def shuffled(columns: Iterable[Column | Floats | Ints], people: int, seed: int) -> Ints:
     """The people in a seeded order that depends on their values, and not on the order of rows."""
     order = np.argsort(profiles(columns, people).of)

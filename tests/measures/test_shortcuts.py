@@ -9,6 +9,7 @@ from scipy.sparse import random_array
 from engine.core.arrays import search_runs
 from engine.data.columns import Categories, Numbers
 from engine.measures.adjusted import projection
+from engine.measures.adjusted.gaps import LikeForLike
 from engine.measures.adjusted.model import OutcomeModel
 from engine.measures.adjusted.terms import plain_term
 from engine.measures.surrogate.cross_fitting import SurrogateModels
@@ -32,7 +33,7 @@ def test_terms_stand_side_by_side_and_leverage_is_the_hat_matrix(monkeypatch):
     terms = [plain_term((), x, codes=codes if x.shape[0] == 30 else None) for x in tables]
     plainly = np.hstack([tables[0].toarray()[codes], tables[1].toarray()])
     fitted = projection.Projection(terms, strata, np.ones(60))
-    assert (fitted.matrix.toarray() == plainly).all()
+    assert (fitted.matrix.rows.toarray() == plainly).all()
     whole = np.hstack([plainly, np.eye(3)[strata]])
     assert fitted.leverage == pytest.approx(np.diag(whole @ np.linalg.pinv(whole)))
 
@@ -64,3 +65,23 @@ def test_among_many_numbers_a_real_step_is_found_and_chance_ones_seldom():
         assert real.distinct[real.cuts[0]] == pytest.approx(0.3, abs=0.05)
         by_chance += sum(len(factor.cuts) for factor in model.factors.values())
     assert by_chance <= 2
+
+
+@pytest.mark.parametrize("binary", [True, False])
+def test_merging_people_who_are_alike_changes_no_like_for_like_gap(monkeypatch, binary):
+    random = np.random.default_rng(4)
+    years, site, group = (random.integers(size, size=900) for size in (9, 12, 3))
+    values = years * (site % 2) / 4 - group / 3 + random.logistic(size=900)
+    years = np.where(random.random(900) < 0.05, np.nan, years)
+    columns = Numbers("years", years), Categories("site", site, tuple(map(str, range(12))))
+    weights = random.uniform(0.5, 2, 900)
+
+    def gaps():
+        fitted = LikeForLike(values > 0 if binary else values, columns, weights=weights)
+        found = fitted.by((group, 3)).against(0)
+        return fitted.model.projection.matrix.rows.shape[0], [found.value[1:], found.error[1:]]
+
+    rows, merged = gaps()
+    monkeypatch.setattr("engine.measures.adjusted.model.repeated", lambda *_: None)
+    people, apart = gaps()
+    assert rows <= 9 * 12 < people and np.allclose(merged, apart, rtol=1e-8)

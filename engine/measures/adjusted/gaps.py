@@ -299,7 +299,7 @@ class AdjustedGroups:
         strata = model.projection.strata
         if model.small_strata:
             working = model.working - shares @ first
-            score = model.logits + model.projection.matrix @ model.projection.solve(working)[0]
+            score = model.logits + model.projection.matrix.times(model.projection.solve(working)[0])
         columns = np.column_stack([shares, np.clip(score - score.mean(), -8, 8)])
         slopes = conditional_log_odds(model.outcome, columns, strata, model.weights)
         value = (slopes[:-1] - slopes[base])[self._column]

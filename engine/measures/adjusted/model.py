@@ -9,9 +9,11 @@ from engine.core.arrays import Floats, Ints, Mask, sigmoid, softplus, totals
 from engine.core.work import checkpoint
 from engine.data.columns import Column, Numbers
 from engine.measures.adjusted import refinement
-from engine.measures.adjusted.projection import Projection, gram, side_by_side
+from engine.measures.adjusted.matrix import ModelMatrix, gram
+from engine.measures.adjusted.projection import Projection
 from engine.measures.adjusted.terms import Factor, ModelTerm, crossed, indicators, plain_term
 from engine.measures.newton import Iterate, Objective, newton
+from engine.measures.profiles import repeated
 
 SMALL_JOB = 30
 """Below this many people, a logistic fit would follow a category's own decisions too closely."""
@@ -48,6 +50,7 @@ class OutcomeModel:
         self.factors = {factor.at: factor for factor in factors if factor.size > 1}
         for factor in self.factors.values():
             factor.numeric &= len(factor.distinct) > 2
+        self._alike = repeated([factor.codes for factor in self.factors.values()], rows)
         rate = float(self.outcome.mean())
         self._rarity = min(1, 4 * min(rate, 1 - rate)) if self.binary else 1
         self._information = self._people * self._rarity
@@ -98,10 +101,10 @@ class OutcomeModel:
 
     def _project(self, terms: list[ModelTerm]) -> None:
         strata = self.absorbed.codes if self.absorbed else np.zeros(len(self.outcome), np.intp)
-        self.projection = Projection(terms, strata, self.weights * self.slope)
+        self.projection = Projection(terms, strata, self.weights * self.slope, self._alike)
         self.working = (self.outcome - self._mean) / self.slope
         self._step, effects = self.projection.solve(self.working)
-        columns = self.projection.matrix @ self._step
+        columns = self.projection.matrix.times(self._step)
         self.residuals = (self.working - columns - effects[strata]) * self.slope
         large = totals(strata, None, len(effects)) >= SMALL_JOB
         steady = np.where(large, effects, np.median(effects))[strata]
@@ -111,7 +114,9 @@ class OutcomeModel:
     def _fit_logistic(self, terms: list[ModelTerm]) -> None:
         from scipy.sparse import block_diag
 
-        matrix, y, weights = side_by_side(terms, len(self.outcome)), self.outcome, self.weights
+        design = ModelMatrix(terms, len(self.outcome), self._alike)
+        matrix, weights = design.rows, design.by_row(self.weights)
+        y = design.by_row(self.weights * self.outcome) / np.maximum(weights, 1e-300)
         penalty = block_diag([term.penalty for term in terms]).toarray()
         slopes = np.concatenate([self._slopes.get(t, np.zeros(len(t.penalty))) for t in terms])
 
@@ -134,7 +139,7 @@ class OutcomeModel:
         start = Iterate(objective, slopes)
         warm = inverse_hessian(start.scores) if self._slopes or len(slopes) >= _WIDE else None
         slopes = newton(start, tolerance=1, steps=40, inverse_hessian=warm, quasi=True).coefficients
-        logits = matrix @ slopes
+        logits = design.times(slopes)
         ends = np.cumsum([len(term.penalty) for term in terms])[:-1]
         self._slopes = dict(zip(terms, np.split(slopes, ends), strict=True))
         self.logits, self._mean = logits, sigmoid(logits)
@@ -171,7 +176,7 @@ class OutcomeModel:
                 self._crossed = {pair for pair in self._crossed if factor.at not in pair}
         fine = int(np.clip(self._information ** (1 / 4) / 1.6, 2, 7))
         pairs = refinement.interactions(self._strongest(), misfit, self._crossed)
-        room = self._information / 8 - self.projection.matrix.shape[1]
+        room = self._information / 8 - self.projection.matrix.width
         for term in (crossed(*pair, fine) for pair in pairs):
             earlier = [x for x in self._added if x.owners == term.owners]
             needed = len(term.penalty) - sum(len(x.penalty) for x in earlier)
@@ -231,7 +236,7 @@ class OutcomeModel:
             term for term in self.projection.terms if term.owners and factor.at not in term.owners
         ]
         strata = self.projection.strata * (factor is not self.absorbed)
-        fit = Projection(others, strata, np.where(known, self.weights, 1e-9))
+        fit = Projection(others, strata, np.where(known, self.weights, 1e-9), self._alike)
         errors = (self.outcome - fit.fitted(self.outcome))[known]
         if size < 2 or errors.std() <= 1e-7 * self.outcome.std():
             return False

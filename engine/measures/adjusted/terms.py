@@ -1,7 +1,8 @@
 """Factors as sparse columns: a linear spline for a number, and an indicator for each category."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -29,6 +30,11 @@ class ModelTerm:
     def matrix(self) -> Sparse:
         """A row a person."""
         return self.table if self.codes is None else self.table[self.codes]
+
+    def take(self, people: Ints) -> Self:
+        if self.codes is None:
+            return replace(self, table=self.table[people])
+        return replace(self, codes=self.codes[people])
 
     def times(self, slopes: Floats) -> Floats:
         return self.table @ slopes if self.codes is None else (self.table @ slopes)[self.codes]

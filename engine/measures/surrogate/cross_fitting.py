@@ -10,7 +10,7 @@ from engine.core.arrays import Floats, Ints, Mask
 from engine.core.memo import Memo
 from engine.core.work import checkpoint
 from engine.data.columns import Categories, Column
-from engine.measures.profiles import profiles, shuffled
+from engine.measures.profiles import repeated, shuffled
 from engine.measures.surrogate.design import Encoder, SplineDesign
 from engine.measures.surrogate.model import (
     AdditiveModel,
@@ -54,8 +54,8 @@ class SurrogateModels:
         taken = [column.take(self.people) for column in self.columns]
         self._encoder = Encoder(taken)
         self.design = self._encoder.encode(taken, len(self.people))
-        if 2 * len(kinds := profiles(taken, len(self.people))) < len(self.people):
-            self.design = replace(self.design, profile=kinds.of)
+        if alike := repeated(taken, len(self.people)):
+            self.design = replace(self.design, profile=alike.of)
         self._memo = Memo()
 
     def _once(self, key: Hashable, compute: Callable[[], Value]) -> Value:

@@ -61,8 +61,8 @@ class SplineDesign:
         return self.take(kinds.example), good / total, total
 
     def joined(self, other: Self) -> Self:
-        """These features, then the other's."""
-        count = len(self.fine)
+        """These features, then the other's, which must be categories."""
+        count, codes = len(self.fine), [bins.codes for bins in other.fine]
         return type(self)(
             np.vstack([self.matrix, other.matrix[1:]]),
             np.append(self.owner, other.owner[1:] + count),
@@ -70,6 +70,7 @@ class SplineDesign:
             self.fine + other.fine,
             self.coarse + other.coarse,
             self.many_valued + tuple(at + count for at in other.many_valued),
+            None if self.profile is None else profiles([self.profile, *codes], len(self)).of,
         )
 
     def bins(self, features: tuple[int, ...]) -> Bins:
