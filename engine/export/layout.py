@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,11 +38,13 @@ class _Column:
 
 def fitted(sheet: Sheet, most: int = MOST_ROWS) -> dict[str, Any]:
     rows, fields = _rows(sheet, most), [field for field in sheet.fields if field.shown]
-    columns = [_column(sheet, rows, field, beside=True) for field in fields]
+    shown = {row: sheet.rows[row] for row in rows}
+    cells = {field: _cells(sheet, shown, field) for field in fields}
+    columns = [_column(cells[field], field, beside=True) for field in fields]
     # Intervals go under their figures only if one line a row would be too wide.
     beside = sum(column.most for column in columns) <= _PAGE
     if not beside:
-        columns = [_column(sheet, rows, field, beside=False) for field in fields]
+        columns = [_column(cells[field], field, beside=False) for field in fields]
     return {
         "kind": "table",
         "title": sheet.title,
@@ -85,12 +88,15 @@ def _scale(columns: list[_Column]) -> float:
     return min(_PAGE / sum(column.least for column in columns), 1)
 
 
-def _column(sheet: Sheet, rows: list[int], field: Field, *, beside: bool) -> _Column:
-    cells: list[dict[str, Any]] = [
-        _cell(sheet.rows[row].get(field.key), field.style)
+def _cells(sheet: Sheet, rows: dict[int, Mapping[str, Cell]], field: Field) -> list[dict[str, Any]]:
+    return [
+        _cell(values.get(field.key), field.style)
         | {"marked": (row, field.key) in sheet.marked, "shade": sheet.shades.get((row, field.key))}
-        for row in rows
+        for row, values in rows.items()
     ]
+
+
+def _column(cells: list[dict[str, Any]], field: Field, *, beside: bool) -> _Column:
     title = breakable(field.title[:_LONGEST_CELL], _NARROWEST_TEXT)
     figure = max((width(cell["text"]) for cell in cells), default=0)
     interval = _SMALL * max((len(cell["interval"]) for cell in cells), default=0)

@@ -1,5 +1,6 @@
 """Intervals for rates, and for their differences and ratios."""
 
+import math
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Self
@@ -33,7 +34,7 @@ class Estimates:
         value, low, high = (float(x[index]) for x in (self.value, self.low, self.high))
         if np.isnan(value):
             return None
-        return value if np.isnan(low) or np.isnan(high) else Estimate(value, low, high)
+        return value if math.isnan(low) or math.isnan(high) else Estimate(value, low, high)
 
     def only(self, kept: Mask) -> Self:
         return type(self)(*(np.where(kept, x, np.nan) for x in (self.value, self.low, self.high)))

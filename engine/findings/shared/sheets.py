@@ -1,5 +1,6 @@
 """Tables and charts from arrays that have one entry a group."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, overload
 
@@ -60,7 +61,7 @@ class ColumnarRows(Sequence[Mapping[str, Cell]]):
 def _cell(column: Any, entry: int) -> Cell:
     cell = column if column is None or isinstance(column, str) else column[entry]
     cell = cell.item() if isinstance(cell, np.generic) else cell
-    return None if isinstance(cell, float) and np.isnan(cell) else cell
+    return None if isinstance(cell, float) and math.isnan(cell) else cell
 
 
 def where(applies: Mask, column: Floats, otherwise: str = "") -> NDArray[np.object_]:
