@@ -3,8 +3,8 @@
 Both sides start from the table in memory and try 21 levels of the disparate-impact remover on the
 numbers, 21 of reweighing and 21 widths of the reject option. Each setting of the first two has a
 logistic model and a cut-off of best balanced accuracy, and every setting has its gap, consistency
-and accuracy on the test rows. Each side searches for neighbours once, and starts each fit from the
-last. docs/validation/benchmarks.md says what is left uneven.
+and accuracy on the test rows. Each side seeks the test rows' neighbours once, among everyone, and
+starts each fit from the last. docs/validation/benchmarks.md says what is left uneven.
 """
 
 import warnings
@@ -64,53 +64,50 @@ def aif360(frame, features, part):
     parts = part > 1, part == 1, part == 0
     # Its datasets hold what it repairs. The categories' indicators go straight to the model.
     table = inputs[numbers].join(labels)
-    train, validate, test = sets = [
-        BinaryLabelDataset(df=table[rows], label_names=["y"], protected_attribute_names=["sex"])
-        for rows in parts
-    ]
-    coded = [inputs.drop(columns=numbers)[rows].to_numpy() for rows in parts]
-    # Its own consistency would repeat this search for every setting.
-    tested = inputs[parts[2]].to_numpy()
-    neighbours = NearestNeighbors(n_neighbors=5).fit(tested).kneighbors(return_distance=False)
+    dataset = partial(BinaryLabelDataset, label_names=["y"], protected_attribute_names=["sex"])
+    train, validate, test = sets = [dataset(df=table[rows]) for rows in parts]
+    order = np.concatenate([np.flatnonzero(rows) for rows in parts])
+    validated, tested = (rows[order] for rows in parts[1:])
+    coded, everyone = inputs.drop(columns=numbers).to_numpy()[order], inputs.to_numpy()[order]
+    # Its own consistency would repeat this search for every setting. The first found is oneself.
+    search = NearestNeighbors(n_neighbors=6).fit(everyone)
+    neighbours = search.kneighbors(everyone[tested], return_distance=False)[:, 1:]
     models = [LogisticRegression(solver="newton-cholesky", warm_start=True) for _ in range(2)]
 
     def scored(sets, weights=None):
-        """Scores for the validation and test rows. A reweighed model sees the group."""
+        """Everyone's scores. A reweighed model sees the group."""
         model, columns = models[weights is not None], slice(-1 if weights is None else None)
-        first, *others = (
-            np.hstack([data.features[:, columns], more])
-            for data, more in zip(sets, coded, strict=True)
-        )
-        model.fit(first, train.labels.ravel(), sample_weight=weights)
-        return [model.predict_proba(rows)[:, 1:] for rows in others]
+        rows = np.hstack([np.vstack([data.features[:, columns] for data in sets]), coded])
+        model.fit(rows[: len(train.labels)], train.labels.ravel(), sample_weight=weights)
+        return model.predict_proba(rows)[:, 1:]
 
-    def measured(decided):
-        metric, chosen = ClassificationMetric(test, decided, **groups), decided.labels.ravel()
-        alike = 1 - np.abs(chosen - chosen[neighbours].mean(axis=1)).mean()
+    def measured(chosen):
+        decided = test.copy()
+        decided.labels = chosen[tested].astype(float)
+        metric = ClassificationMetric(test, decided, **groups)
+        alike = 1 - np.abs(chosen[tested] - chosen[neighbours].mean(axis=1)).mean()
         accuracy = (metric.true_positive_rate() + metric.true_negative_rate()) / 2
         return metric.statistical_parity_difference(), alike, accuracy
 
     def best_cutoff(scores):
-        false, true, cutoffs = roc_curve(validate.labels.ravel(), scores.ravel())
+        false, true, cutoffs = roc_curve(validate.labels.ravel(), scores[validated].ravel())
         return cutoffs[np.argmax(true - false)]
 
-    def at_best_cutoff(validated, tested):
-        decided = test.copy()
-        decided.labels = (tested >= best_cutoff(validated)).astype(float)
-        return measured(decided)
+    def at_best_cutoff(scores):
+        return measured(scores >= best_cutoff(scores))
 
-    rejecting, unrepaired = RejectOptionClassification(**groups), test.copy()
-    validated, unrepaired.scores = scored(sets)
-    rejecting.classification_threshold, rejected = best_cutoff(validated), []
+    rejecting, unrepaired = RejectOptionClassification(**groups), dataset(df=table.iloc[order])
+    unrepaired.scores = scored(sets)
+    rejecting.classification_threshold, rejected = best_cutoff(unrepaired.scores), []
     for level in LEVELS:
         rejecting.ROC_margin = level * WIDEST_BAND
-        rejected.append(measured(rejecting.predict(unrepaired)))
+        rejected.append(measured(rejecting.predict(unrepaired).labels))
     removed = []
     for level in LEVELS:
         repair = DisparateImpactRemover(repair_level=level, sensitive_attribute="sex")
-        removed.append(at_best_cutoff(*scored([repair.fit_transform(data) for data in sets])))
+        removed.append(at_best_cutoff(scored([repair.fit_transform(data) for data in sets])))
     full = Reweighing(**groups).fit_transform(train).instance_weights
-    reweighed = [at_best_cutoff(*scored(sets, 1 + (full - 1) * level)) for level in LEVELS]
+    reweighed = [at_best_cutoff(scored(sets, 1 + (full - 1) * level)) for level in LEVELS]
     return [removed, reweighed, rejected]
 
 
