@@ -92,6 +92,10 @@ class _Site:
     def flagged(self) -> bool:
         return any(x.flagged for x in self.findings)
 
+    @property
+    def is_grades(self) -> bool:
+        return any(x.figures.get("grades") for x in self.findings)
+
     def is_qualifier(self, finding: Finding) -> bool:
         """A gap within jobs qualifies a raw one, unless a model has allowed for more."""
         if finding.code != "within-gap":
@@ -258,7 +262,9 @@ def _located(sites: dict[tuple[str, str], _Site]) -> dict[tuple[str, str], _Site
     for (place, step), site in list(found.items()):
         if step and (whole := found.get((place, ""))) and site.standing <= whole.standing:
             del found[place, ""]
-    return found
+    # A job shows a gap just by holding the grades that carry it.
+    grades = {key: x for key, x in found.items() if x.is_grades and x.carries(raw=False)}
+    return grades or found
 
 
 def _is_own_cause(pocket: Finding, found: dict[tuple[str, str], Cause]) -> bool:

@@ -1,5 +1,6 @@
 """Whether a gap is spread over many places, or a few of them carry it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,3 +72,32 @@ class Lags:
         there = divide(weighted.sum() - weighted, outside)
         variance = divide(1, self.information) + divide(1, outside)
         return (self.value - there) / np.sqrt(variance) > _APART
+
+
+def clearest_cut(lags: Sequence[Lags]) -> tuple[int, int] | None:
+    """Find the group and the cut of some ordered places at which a gap clearly changes, if any.
+
+    The cut is the number of places below it.
+    """
+    best, found = _APART, None
+    for group, own in enumerate(lags):
+        weighted, information = (own.value * own.information).cumsum(), own.information.cumsum()
+        below, above = information[:-1], information[-1] - information[:-1]
+        step = divide(weighted[-1] - weighted[:-1], above) - divide(weighted[:-1], below)
+        z = np.nan_to_num(np.abs(step) * np.sqrt(below * above / (information[-1] or 1)))
+        if z.max() > best:
+            best, found = z.max(), (group, int(z.argmax()) + 1)
+    return found
+
+
+def holds_within(crossed: Lags, bands: Lags) -> bool:
+    """Test whether two bands differ within jobs too, and not just by which jobs they hold.
+
+    `crossed` has every job in the first band, then every job in the second.
+    """
+    (lower, upper), (a, b) = crossed.value.reshape(2, -1), crossed.information.reshape(2, -1)
+    information = np.nan_to_num(divide(a * b, a + b))
+    if not information.any():
+        return True
+    step, overall = (upper - lower) @ information / information.sum(), np.diff(bands.value)[0]
+    return bool(step / overall > 0.5)

@@ -12,6 +12,7 @@ from engine.context.like_for_like import adjusted_groups, fit_among, membership,
 from engine.core.arrays import Coded, Floats, Ints, Mask
 from engine.core.estimate import Estimate
 from engine.core.work import checkpoint
+from engine.data.columns import Categories
 from engine.measures.adjusted.gaps import AdjustedGroups, Gaps, LikeForLike, PlaceGaps
 
 USUAL = 1.0
@@ -29,12 +30,13 @@ Path = Callable[[float], Floats]
 
 @dataclass(frozen=True)
 class PayGap:
-    """One group behind another, overall or, with `place`, in one job."""
+    """One group behind another, overall or in one of some `places`: a job, or some grades."""
 
     grouping: Grouping
     group: int
     reference: int
-    place: int | None = None
+    places: Categories | None = None
+    place: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -231,19 +233,13 @@ class Planner:
         return max(float(np.sqrt(model.residuals @ model.residuals / free)), 1e-9)
 
     @cached_property
-    def _jobs(self) -> Coded:
-        jobs = self.context.population.categories(self.context.spec.evidence.within or "")
-        return jobs.codes, len(jobs.labels)
-
-    @cached_property
     def _levers(self) -> list[_Levers]:
-        found, known = [], dict[tuple[Grouping, bool], PlaceGaps]()
+        found, known = [], dict[tuple[Grouping, Categories | None], PlaceGaps]()
         for gap in self.gaps:
-            overall = gap.place is None
-            places = (np.zeros(len(self.pay), np.intp), 1) if overall else self._jobs
-            if (key := (gap.grouping, overall)) not in known:
+            places = _coded(gap.places) if gap.places else (np.zeros(len(self.pay), np.intp), 1)
+            if (key := (gap.grouping, gap.places)) not in known:
                 known[key] = self._today[gap.grouping].within(places)
-            rows = np.flatnonzero(places[0] == (gap.place or 0))
+            rows = np.flatnonzero(places[0] == gap.place)
             own, base = known[key].columns[[gap.group, gap.reference]]
             levers = known[key].everyone.levers[rows]
             members = gap.grouping.column.codes[rows] == gap.group
@@ -260,16 +256,20 @@ class Planner:
         return self._measured(groups)
 
     def _measured(self, groups: dict[Grouping, AdjustedGroups]) -> list[Gaps]:
-        local = {x.grouping for x in self.gaps if x.place is not None}
-        by_job = {x: groups[x].within(self._jobs) for x in local}
-        pairs = {(x.grouping, x.reference) for x in self.gaps if x.place is not None}
-        tables = {pair: by_job[pair[0]].against(pair[1]) for pair in pairs}
+        local = {(x.grouping, x.places) for x in self.gaps}
+        by_place = {(x, places): groups[x].within(_coded(places)) for x, places in local if places}
+        keys = {(x.grouping, x.places, x.reference) for x in self.gaps}
+        tables = {(x, p, base): by_place[x, p].against(base) for x, p, base in keys if p}
         return [
-            groups[x.grouping].against(x.reference).at(x.group)
-            if x.place is None
-            else tables[x.grouping, x.reference].at((x.place, x.group))
+            tables[x.grouping, x.places, x.reference].at((x.place, x.group))
+            if x.places
+            else groups[x.grouping].against(x.reference).at(x.group)
             for x in self.gaps
         ]
+
+
+def _coded(places: Categories) -> Coded:
+    return places.codes, len(places.labels)
 
 
 def _filling(worth: Floats, low: Floats, high: Floats) -> Path:

@@ -57,6 +57,8 @@ class Cells:
     """None for the decision itself."""
     families: float
     """What p-values are multiplied by, before the places and pairs here."""
+    banded: bool = False
+    """Each place holds several values of its column, which is then still a factor within it."""
 
     @property
     def better(self) -> int:
@@ -65,7 +67,7 @@ class Cells:
     @cached_property
     def factors(self) -> list[str]:
         """What is allowed for, besides the place."""
-        own = self.places.name, self.grouping.name
+        own = None if self.banded else self.places.name, self.grouping.name
         return [name for name in factor_names(self.context) if name not in own]
 
     @cached_property

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.context import budget
 from engine.context.audit import AuditContext
+from engine.context.grades import grade_bands, grades_of
 from engine.context.groupings import Grouping
 from engine.context.legal_cuts import legal_cuts
 from engine.core.findings import Finding
@@ -40,6 +41,12 @@ METHOD = (
     "if the same two groups show none in the other places together (at 1%), and that fits better "
     "than one gap everywhere. Gaps picked for being large tend to overstate."
 )
+GRADES = (
+    "Upper and lower grades. Grades are put in order of their number or, if they are words, of "
+    "mean pay, and cut in two where a group's like-for-like gap changes most clearly (Z over 3.3). "
+    "At least half of that change must show within jobs. The two parts are then places on the map, "
+    "and p-values allow for every cut."
+)
 
 
 def run(context: AuditContext) -> Iterator[Section | Progress]:
@@ -53,6 +60,30 @@ def run(context: AuditContext) -> Iterator[Section | Progress]:
             families = budget.multiplicity(context, "map", grouping) * len(steps)
             layers = [Cells(context, grouping, places, step, families) for step in steps]
             yield _section(grouping, layers)
+
+
+def by_grade(context: AuditContext) -> Iterator[Section]:
+    """Cut the map by the lower and upper grades, where one of them carries a like-for-like gap."""
+    if (grades := grades_of(context)) is None:
+        return
+    for grouping in (*context.singles, *legal_cuts(context)):
+        if (bands := grade_bands(context, grouping)) is None:
+            continue
+        families = budget.multiplicity(context, "grades", grouping) * (len(grades.labels) - 1)
+        cells = Cells(context, grouping, bands, None, families, banded=True)
+        found = flagged_cells(cells) if len(cells.place) else []
+        adjusted = (x for x in found if x.code == "adjusted-gap" and x.flagged)
+        located = {(x.group, x.place) for x in adjusted if x.figures["scope"]}
+        if found := [x.having(grades=True) for x in found if (x.group, x.place) in located]:
+            yield Section(
+                key=f"grades/{grouping.name}",
+                view=View.GROUPS,
+                title=f"Where the gaps are, by {grouping.name} and {grades.name}",
+                blocks=(*_told(grouping, grades.name, [cells], found), _sheet(cells)),
+                findings=tuple(found),
+                method=(GRADES, METHOD, budget.METHOD),
+                topic=grouping.name,
+            )
 
 
 def _section(grouping: Grouping, layers: list[Cells]) -> Section:

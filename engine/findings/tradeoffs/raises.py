@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from engine.context.audit import AuditContext
+from engine.context.grades import grade_bands
 from engine.context.legal_cuts import legal_cuts
 from engine.context.like_for_like import factor_names
 from engine.core.errors import InputError
@@ -95,42 +97,46 @@ def run(context: AuditContext, *flags: Finding) -> Iterator[Section]:
 
 
 def gaps_to_close(context: AuditContext, flags: Sequence[Finding]) -> list[PayGap]:
-    """Take a group's gap in the jobs that carry it, if any do; else overall, and where it is worse.
+    """Take a group's gap in the places that carry it, if any; else overall, and where it is worse.
 
-    Gaps in jobs come first, since closing them also narrows the overall one.
+    Gaps in grades come first, then those in jobs, since closing each also narrows the next.
     """
     groupings = {x.name: x for x in (*context.singles, *legal_cuts(context))}
     job = context.spec.evidence.within
-    jobs = context.population.categories(job).labels if job else ()
+    jobs = context.population.categories(job) if job else None
+    bands = cache(partial(grade_bands, context))
     found: dict[tuple[str, int], dict[PayGap, str]] = defaultdict(dict)
     for flag in sorted(flags, key=lambda x: (x.attribute, x.group, x.place)):
         if (grouping := groupings.get(flag.attribute)) is None or flag.step:
             continue
         pair = [grouping.labels.index(x) for x in (flag.group, flag.reference)]
         group, reference = pair if value_of(flag.estimate) < 0 else pair[::-1]
-        place = jobs.index(flag.place) if flag.place else None
-        own = found[flag.attribute, group]
-        if all(x.place != place for x in own):
-            own[PayGap(grouping, group, reference, place)] = flag.figures.get("scope", "")
+        gap = PayGap(grouping, group, reference)
+        if flag.place and (places := jobs if flag.figures["places"] == job else bands(grouping)):
+            gap = replace(gap, places=places, place=places.labels.index(flag.place))
+        own = found[flag.attribute, gap.group]
+        if all((x.places, x.place) != (gap.places, gap.place) for x in own):
+            own[gap] = flag.figures.get("scope", "")
     gaps = []
     for own in found.values():
-        carried, overall = "carries" in own.values(), any(x.place is None for x in own)
-        if carried or not overall:
-            gaps += [x for x in own if x.place is not None]
+        carriers = {x.places for x, scope in own.items() if scope == "carries"}
+        # A job can seem to carry a gap just by holding the grades that do.
+        carriers = carriers - {jobs} or carriers
+        if carriers or all(x.places for x in own):
+            gaps += [x for x in own if x.places and (x.places in carriers or not carriers)]
         else:
-            gaps += [x for x, scope in own.items() if x.place is None or scope == "worse"]
-    return sorted(gaps, key=lambda x: x.place is None)
+            gaps += [x for x, scope in own.items() if not x.places or scope == "worse"]
+    return sorted(gaps, key=lambda x: (not x.places, x.places is jobs))
 
 
-def _about(context: AuditContext, gap: PayGap) -> tuple[str, str, str]:
-    """Name a gap's group, reference and job."""
-    labels, job = gap.grouping.labels, context.spec.evidence.within
-    place = "" if gap.place is None else context.population.categories(job or "").labels[gap.place]
+def _about(gap: PayGap) -> tuple[str, str, str]:
+    """Name a gap's group, reference and place."""
+    labels, place = gap.grouping.labels, gap.places.labels[gap.place] if gap.places else ""
     return labels[gap.group], labels[gap.reference], place
 
 
 def _name(context: AuditContext, gap: PayGap) -> str:
-    group, _, place = _about(context, gap)
+    group, _, place = _about(gap)
     if place:
         return f"{group} in {place}"
     return f"{group} overall" if context.spec.evidence.within else group
@@ -148,7 +154,7 @@ def _finding(planner: Planner, plans: dict[str, Plan], pay: Payroll) -> Finding:
     if gaps:
         finding = context.finding("pay-plan", gaps[0].grouping)
     if len(gaps) == 1:
-        group, reference, place = _about(context, gaps[0])
+        group, reference, place = _about(gaps[0])
         finding = finding.but(group=group, reference=reference, place=place)
     return finding.but(
         verdict=Verdict.NO_FLAG,
@@ -226,7 +232,7 @@ def _chart(planner: Planner, plans: dict[str, Plan], pay: Payroll) -> Chart:
 def _gaps_left(planner: Planner, plans: dict[str, Plan]) -> Sheet:
     rows: list[dict[str, Cell]] = []
     for at, gap in enumerate(planner.gaps):
-        group, reference, place = _about(planner.context, gap)
+        group, reference, place = _about(gap)
         row: dict[str, Cell] = {"attribute": gap.grouping.name, "place": place, "group": group}
         row |= {"gap": _name(planner.context, gap), "reference": reference}
         row["today"] = planner.share(at, planner.before[at])
