@@ -10,23 +10,16 @@ Cases can be named: `wait:adult,million`. It needs git, and Linux to hold a run 
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
 from tests.benchmarks.harness import Result
+from tests.benchmarks.whole_runs import ROOT, command, window
 
 RELEASE = "6d5f8a5"
-ROOT = Path(__file__).parents[2]
 READING = 5
 """Seconds in which a user reads the suggested answers."""
 EXAMPLES = ("hiring", "lending", "pay")
@@ -54,30 +47,17 @@ people(**json.loads(sys.argv[1]))[0].to_csv(sys.argv[2], index=False)"""
 class Case:
     title: str
     words: list
-    """What follows `repair` on the command line."""
     window: dict | None = None
 
 
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    cpu: float
-    megabytes: float
-    files: dict = field(repr=False)
-    printed: bytes = field(repr=False)
-
-    def of(self, part):
-        return json.loads(self.printed)[part]
-
-
 def _answers(path, protected, features, decision="income", favourable=">50K"):
-    words = [str(path), "--decision", decision, "--favourable", favourable]
+    words = ["repair", str(path), "--decision", decision, "--favourable", favourable]
     return [*words, *(f"--protected={x}" for x in protected), "--features", ",".join(features)]
 
 
 def _case(name, folder):
     if name in EXAMPLES:
-        return Case(f"The {name} example", ["--example", name], {"example": name})
+        return Case(f"The {name} example", ["repair", "--example", name], {"example": name})
     if name == "adult":
         return Case("Adult", _answers(**ADULT), ADULT)
     if name == "boosted":
@@ -90,75 +70,21 @@ def _case(name, folder):
     return Case(title, _answers(path, ["group"], features, "result", "hired"))
 
 
-def _peak_memory(process):
-    """The most that a process and its workers held at once, with shared libraries counted once."""
-    most, family = 0, [process]
-    with suppress(psutil.NoSuchProcess):
-        for turn in count():
-            if turn % 25 == 2:
-                family = [process, *process.children()]
-            held = [member.memory_info() for member in family]
-            most = max(most, sum(x.rss - x.shared for x in held) + held[0].shared)
-            time.sleep(0.02)
-    return most
-
-
-def _timed(version, words, out, one_core=False):
-    """Run Python in a version's folder. `words` must make it export to `out`."""
-    settings = str(out.with_name(f"{out.name}-settings"))
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "XDG_CONFIG_HOME": settings}
-    environment |= {"XDG_DATA_HOME": settings, "EVENHAND_SETTINGS": settings}
-    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-        environment["QT_QPA_PLATFORM"] = "offscreen"
-    pin = (lambda: os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})) if one_core else None
-    printed, start = out.with_name(f"{out.name}-printed"), time.perf_counter()
-    with (
-        printed.open("wb") as printing,
-        subprocess.Popen(
-            [sys.executable, *words],
-            cwd=version,
-            env=environment,
-            stdout=printing,
-            preexec_fn=pin,
-        ) as process,
-        ThreadPoolExecutor(1) as pool,
-    ):
-        peak = pool.submit(_peak_memory, psutil.Process(process.pid))
-        _, status, used = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    megabytes = max(used.ru_maxrss / 2**10, peak.result() / 2**20)
-    if status:
-        raise RuntimeError(f"{words} failed in {version}")
-    files = {x.relative_to(out): hash(x.read_bytes()) for x in out.rglob("*") if x.is_file()}
-    return Timing(seconds, used.ru_utime + used.ru_stime, megabytes, files, printed.read_bytes())
-
-
-def _command(version, case, folder, one_core=False):
-    out = Path(tempfile.mkdtemp(dir=folder))
-    return _timed(version, ["main.py", "repair", *case.words, "--out", out], out, one_core)
-
-
-def _window(version, case, folder, reading=0):
-    out = Path(tempfile.mkdtemp(dir=folder))
-    given = json.dumps(case.window | {"out": str(out), "reading": reading})
-    return _timed(version, [Path(__file__).with_name("wait_window.py"), given], out)
-
-
 def _on_the_command_line(case, release, folder):
-    old, new = _command(release, case, folder), _command(ROOT, case, folder)
+    old, new = command(release, case.words, folder), command(ROOT, case.words, folder)
     work, note = f"{case.title}, command line", f"CPU {new.cpu:.1f} s against {old.cpu:.1f} s"
     yield Result(work, new.seconds, "0.1.0", old.seconds, at_least=3, note=note)
     yield Result(f"{work}: memory", new.megabytes, "0.1.0", old.megabytes, at_most=1, unit="MB")
-    one = _command(ROOT, case, folder, one_core=True)
+    one = command(ROOT, case.words, folder, one_core=True)
     differing = sorted({str(name) for name, _ in one.files.items() ^ new.files.items()})
     note = f"**{', '.join(differing)} differ**" if differing else "the same bytes"
     yield Result(f"{work}: cores", new.seconds, "one core", one.seconds, at_least=1.6, note=note)
 
 
 def _in_the_window(case, release, folder):
-    old, work = _window(release, case, folder), f"{case.title}, window"
+    old, work = window(release, case.window, folder), f"{case.title}, window"
     for reading in (0, READING):
-        new = _window(ROOT, case, folder, reading)
+        new = window(ROOT, case.window, folder, reading)
         when = f"{work}, after {reading} s of reading" if reading else work
         note = f"the run {new.of('run'):.1f} s against {old.of('run'):.1f} s"
         yield Result(f"{when}: run and export", new.of("all"), "0.1.0", old.of("all"), 3, note=note)

@@ -62,6 +62,7 @@ def drive(out, reading, example=None, path=None, protected=(), features=()):
     else:
         window.files.open(Path(path))
         probe.until(lambda: document.table is not None)
+    if protected:
         document.edit(document.spec.changed(protected=tuple(protected), features=tuple(features)))
     probe.until(lambda: document.population is not None)
     probe.work = "all"
