@@ -36,10 +36,10 @@ class Answer:
         return " ".join(self.sentences)
 
 
-def answers(flags: Sequence[Ranked], ranked: Sequence[Ranked]) -> tuple[Answer, ...]:
+def answers(flags: Sequence[Ranked], ranked: Sequence[Ranked], public: bool) -> tuple[Answer, ...]:
     """Answer each question that the audit bears on. `flags` are the numbered ones."""
     groups = _groups(flags, ranked)
-    return groups, *filter(None, (_individuals(flags, ranked, groups), _repair(ranked)))
+    return groups, *filter(None, (_individuals(flags, ranked, groups, public), _repair(ranked)))
 
 
 def _see(flags: Sequence[Ranked], chosen: Callable[[Ranked], object]) -> str:
@@ -91,7 +91,7 @@ def _stands_like_for_like(each: Ranked) -> bool:
 
 
 def _individuals(
-    flags: Sequence[Ranked], ranked: Sequence[Ranked], groups: Answer
+    flags: Sequence[Ranked], ranked: Sequence[Ranked], groups: Answer, public: bool
 ) -> Answer | None:
     every = [x.finding for top in ranked for x in top.with_evidence]
     erratic = [
@@ -105,6 +105,7 @@ def _individuals(
         return Answer(View.INDIVIDUALS, "unsure", (f"Cannot tell. {leaky}",))
     if not any(x.code in _ALIKE or x.code.startswith(_OF_PEERS) for x in every):
         untested = "Not tested: that needs the factors that people are judged on."
+        untested = "A public report leaves that out." if public else untested
         return None if groups.tone == "plain" else Answer(View.INDIVIDUALS, "plain", (untested,))
     if see := _see(flags, lambda x: x.finding.code in RAW and x.standing is not Standing.EXPLAINED):
         return Answer(View.INDIVIDUALS, "unsure", (f"Cannot tell: {see}.",))

@@ -25,7 +25,8 @@ def summary_of(audit: Audit) -> Summary:
     """Summarise what may be exported. The officer's record is never published."""
     if audit not in _SUMMARIES:
         report = audit.spec.report
-        _SUMMARIES[audit] = summarise(exported(audit), () if report.public else report.records)
+        records = () if report.public else report.records
+        _SUMMARIES[audit] = summarise(exported(audit), records, public=report.public)
     return _SUMMARIES[audit]
 
 

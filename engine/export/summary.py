@@ -81,7 +81,9 @@ class Summary:
     """Records whose findings are no longer flagged."""
 
 
-def summarise(sections: Iterable[Section], records: Sequence[Record] = ()) -> Summary:
+def summarise(
+    sections: Iterable[Section], records: Sequence[Record] = (), *, public: bool = False
+) -> Summary:
     ranked = rank(sections)
     leading = [x for x in ranked if x.finding.headline]
     notices = [x for x in leading if _is_notice(x)]
@@ -94,7 +96,7 @@ def summarise(sections: Iterable[Section], records: Sequence[Record] = ()) -> Su
         # Beside an alert, what has not changed would take the room that the alert needs.
         others = [x for x in others if x.finding.code != "change"]
     items = _items(flags, records)
-    found = answers(flags, ranked)
+    found = answers(flags, ranked, public)
     unsure = found[0].tone == "unsure"
     posted = any(x.finding.code == "lowest-ratio" for x in others)
     heading, action = _heading(items, found[0]), _without_flags(unsure=unsure)

@@ -76,7 +76,8 @@ class SummaryPage(ScrollPage):
         if audit:
             self._spell, self._subject = speller(audit, tables=False), subject(audit)
         if (state := (sections, records, unfinished, self._most, self._subject)) != self._shown:
-            self._shown, self.model = state, summarise(sections, records)
+            public = document.spec.report.public
+            self._shown, self.model = state, summarise(sections, records, public=public)
             self._lay_out(unfinished=unfinished)
         usable = [document.is_usable(x.ranked.section) for x in self.model.items]
         for card, enabled in zip(self.cards, usable, strict=False):

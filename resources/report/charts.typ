@@ -134,12 +134,15 @@
   figure(alt: found.alt, outlined: false, block(width: 680 * px, {
     set align(left)
     if found.axes.at(1) != "" { par(found.axes.at(1)) }
-    pad(left: found.left * px, top: 4pt + 9pt * calc.min(named.len(), 2), {
+    pad(left: found.left * px, bottom: 4pt, top: 4pt + 9pt * calc.min(named.len(), 2), {
       block(marks)
       if found.axes.at(0) != "" { block(width: width, align(center, found.axes.at(0))) }
     })
-    par(leading: 0.5em, found.keys.map(((swatch, name, faint)) => box(
-      [#box(baseline: 1pt, inset: (y: -4pt), picture(swatch, 30)) #text(fill: if faint { muted } else { ink }, name)],
-    )).join(h(1em, weak: true) + sym.zws))
+    par(leading: 0.5em, found.keys.map(((swatch, name, faint)) => box(grid(
+      columns: 2,
+      column-gutter: 2pt,
+      box(height: 5.5pt, align(horizon, picture(swatch, 30))),
+      text(fill: if faint { muted } else { ink }, name),
+    ))).join(h(1em, weak: true) + sym.zws))
   }))
 })

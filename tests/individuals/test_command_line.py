@@ -51,3 +51,17 @@ def test_the_options_reach_the_audit_and_people_are_named_only_on_request(tmp_pa
 def test_a_mistaken_option_is_refused_with_its_cause(options, cause):
     ran = audit(*options)
     assert ran.status == 2 and cause in ran.err
+
+
+def test_a_suggested_factor_can_be_given_an_order_and_a_weight(tmp_path):
+    data = shared("cases/casework/lohn.csv")
+    levels = "Entgeltgruppe=EG 5,EG 8,EG 11,EG 13"
+    options = "--order", levels, "--feature-weight", "Entgeltgruppe=2", "--out", tmp_path
+    assert evenhand("audit", data, "--suggest", *options).status == 0
+    saved = json.loads((tmp_path / "audit.json").read_bytes())["spec"]["similarity"]
+    assert saved["orders"][0][1][2] == "EG 11" and saved["weights"] == [["Entgeltgruppe", 2]]
+
+
+def test_a_public_report_does_not_ask_for_factors_that_it_was_given():
+    said = " ".join(audit("--public").out.split())
+    assert "treated alike? A public report leaves that out." in said

@@ -27,7 +27,6 @@ from engine.spec.declaration import OptionGroup
 from engine.understanding.kind import for_kind
 from engine.understanding.suggestion import suggest
 
-_HAND_WRITTEN = (answers, evidence, similarity, study)
 """Modules with `add(option_groups)` and `apply(args, spec, table)`, for options that no
 declaration can express. They are applied in order, after the declared options."""
 
@@ -45,7 +44,7 @@ def add(parser: ArgumentParser) -> None:
     )
     source.add(parser)
     groups = {title: declared.add(parser, title) for title in OptionGroup}
-    for module in (*_HAND_WRITTEN, layoff):
+    for module in (answers, evidence, similarity, study, layoff):
         module.add(groups)
     columns = [action.dest for action in parser._actions if action.metavar == "COL"]
     parser.set_defaults(column_options=columns)
@@ -82,7 +81,7 @@ def build(args: Namespace, *, with_study: bool) -> tuple[Table, Spec]:
         if args.suggest:
             spec = suggested.first_answers(args, spec, table)
             prepared = prepare(table, spec.source)
-        for module in _HAND_WRITTEN:
+        for module in (answers, evidence, study):
             spec = module.apply(args, spec, prepared)
         _check_names(args, prepared)
         if args.suggest:
@@ -92,7 +91,8 @@ def build(args: Namespace, *, with_study: bool) -> tuple[Table, Spec]:
             # The rule's categories are wrong without it, so it is no mere suggestion.
             found = for_kind(profiles(prepared), spec).evidence.ethnicity
             spec = spec.changed_in("evidence", ethnicity=found)
-        spec = layoff.apply(args, spec, table)
+        # Weights and orders are of the features, which may only now have been suggested.
+        spec = layoff.apply(args, similarity.apply(args, spec, prepared), table)
     return table, spec
 
 

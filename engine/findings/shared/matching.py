@@ -145,7 +145,8 @@ def _tests(cohort: PeerContext, attribute: Categories) -> list[MatchedTest]:
 
     def strength(test: MatchedTest) -> tuple[bool, bool, float, float]:
         gap = test.result.gap.value if test.result.gap else np.inf
-        return not test.flagged, not test.disputed, test.p_adjusted, gap
+        # Rounding's noise must not choose among gaps that are equal.
+        return not test.flagged, not test.disputed, test.p_adjusted, round(gap, 9)
 
     key = cohort.across(attribute), cohort.models
     tests = cohort.population.memo.once(f"matched {attribute.name}", key, compute)
