@@ -92,10 +92,6 @@ class _Site:
     def flagged(self) -> bool:
         return any(x.flagged for x in self.findings)
 
-    @property
-    def is_grades(self) -> bool:
-        return any(x.figures.get("grades") for x in self.findings)
-
     def is_qualifier(self, finding: Finding) -> bool:
         """A gap within jobs qualifies a raw one, unless a model has allowed for more."""
         if finding.code != "within-gap":
@@ -262,14 +258,25 @@ def _located(sites: dict[tuple[str, str], _Site]) -> dict[tuple[str, str], _Site
     for (place, step), site in list(found.items()):
         if step and (whole := found.get((place, ""))) and site.standing <= whole.standing:
             del found[place, ""]
-    # A job shows a gap just by holding the grades that carry it.
-    grades = {key: x for key, x in found.items() if x.is_grades and x.carries(raw=False)}
-    return grades or found
+    if beside := places_of_bands(x for site in found.values() for x in site.findings):
+        return {key: site for key, site in sites.items() if key[0] in beside and site.flagged}
+    return found
+
+
+def places_of_bands(findings: Iterable[Finding]) -> set[str]:
+    """One group's flagged bands of grades, and the jobs that were set apart from them.
+
+    Any other job shows a gap just by holding those grades.
+    """
+    bands = (x for x in findings if x.figures.get("grades"))
+    return {place for x in bands for place in (x.place, *x.figures["apart"])}
 
 
 def _is_own_cause(pocket: Finding, found: dict[tuple[str, str], Cause]) -> bool:
     standing = {key: x for key, x in found.items() if x.standing is not Standing.EXPLAINED}
     if any(key != ("", "") and pocket.place in ("", key[0]) for key in standing):
+        return False
+    if any(x.lead.figures.get("grades") for x in standing.values()):
         return False
     whole = standing.get(("", ""))
     return whole is None or affected(pocket) >= _MOST * affected(whole.lead)
@@ -278,7 +285,8 @@ def _is_own_cause(pocket: Finding, found: dict[tuple[str, str], Cause]) -> bool:
 def _nearness(finding: Finding, lead: Finding) -> tuple[bool, ...]:
     same_place, same_step = lead.place == finding.place, lead.step == finding.step
     alike = lead.flagged and lead.figures.get("explanation") not in ("explained", "elsewhere")
-    return alike or finding.code in RAW, same_place, not lead.place, same_step
+    wide = not lead.place, bool(lead.figures.get("grades"))
+    return alike or finding.code in RAW, same_place, *wide, same_step
 
 
 def _merge_intersections(found: dict[Who, list[Cause]]) -> None:

@@ -74,30 +74,45 @@ class Lags:
         return (self.value - there) / np.sqrt(variance) > _APART
 
 
-def clearest_cut(lags: Sequence[Lags]) -> tuple[int, int] | None:
-    """Find the group and the cut of some ordered places at which a gap clearly changes, if any.
+def change_points(lags: Sequence[Lags]) -> list[int]:
+    """Cut some ordered places into runs of one gap each, for the group that they fit best.
 
-    The cut is the number of places below it.
+    Each cut is the number of places below it, and must gain as much fit as a Z of 3.3.
     """
-    best, found = _APART, None
-    for group, own in enumerate(lags):
-        weighted, information = (own.value * own.information).cumsum(), own.information.cumsum()
-        below, above = information[:-1], information[-1] - information[:-1]
-        step = divide(weighted[-1] - weighted[:-1], above) - divide(weighted[:-1], below)
-        z = np.nan_to_num(np.abs(step) * np.sqrt(below * above / (information[-1] or 1)))
-        if z.max() > best:
-            best, found = z.max(), (group, int(z.argmax()) + 1)
+    return max(map(_optimal_partition, lags), key=lambda found: found[0])[1]
+
+
+def _optimal_partition(lags: Lags) -> tuple[float, list[int]]:
+    """The cuts of the best penalised fit, with what they gain over having none."""
+    weighted, information = (
+        np.append(0, x.cumsum()) for x in (lags.value * lags.information, lags.information)
+    )
+    best, starts = [_APART**2], [list[int]()]
+    for end in range(1, len(weighted)):
+        fit = divide((weighted[end] - weighted[:end]) ** 2, information[end] - information[:end])
+        totals = best + np.nan_to_num(fit) - _APART**2
+        best.append(totals[start := int(totals.argmax())])
+        starts.append([*starts[start], start])
+    return best[-1] - totals[0], starts[-1][1:]
+
+
+def odd_ones_out(crossed: Sequence[Lags], strata: int, most: int) -> list[int]:
+    """Pick, one by one, the places where some group's gap is clearly not that of the rest.
+
+    Each group has every place in the first stratum, then in the second, and so on.
+    """
+    value = np.array([x.value.reshape(strata, -1) for x in crossed])
+    information = np.array([x.information.reshape(strata, -1) for x in crossed])
+    found: list[int] = []
+    while len(found) < most:
+        weighted, whole = value * information, information.sum(2, keepdims=True)
+        share = np.nan_to_num(divide(information, whole))
+        score = (weighted - share * weighted.sum(2, keepdims=True)).sum(1)
+        z = np.nan_to_num(divide(np.abs(score), np.sqrt((information * (1 - share)).sum(1))))
+        if z.max() <= _APART:
+            break
+        # Of two places, each is as odd as the other. The one with the wider gap is meant.
+        ranked = (z > z.max() - 1e-6) * np.abs(divide(weighted.sum(1), information.sum(1)))
+        found.append(int(np.nan_to_num(ranked).max(0).argmax()))
+        information[..., found[-1]] = 0
     return found
-
-
-def holds_within(crossed: Lags, bands: Lags) -> bool:
-    """Test whether two bands differ within jobs too, and not just by which jobs they hold.
-
-    `crossed` has every job in the first band, then every job in the second.
-    """
-    (lower, upper), (a, b) = crossed.value.reshape(2, -1), crossed.information.reshape(2, -1)
-    information = np.nan_to_num(divide(a * b, a + b))
-    if not information.any():
-        return True
-    step, overall = (upper - lower) @ information / information.sum(), np.diff(bands.value)[0]
-    return bool(step / overall > 0.5)

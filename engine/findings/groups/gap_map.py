@@ -1,6 +1,7 @@
 """The map of where the problem is: every job or unit, by step, by group."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -42,10 +43,10 @@ METHOD = (
     "than one gap everywhere. Gaps picked for being large tend to overstate."
 )
 GRADES = (
-    "Upper and lower grades. Grades are put in order of their number or, if they are words, of "
-    "mean pay, and cut in two where a group's like-for-like gap changes most clearly (Z over 3.3). "
-    "At least half of that change must show within jobs. The two parts are then places on the map, "
-    "and p-values allow for every cut."
+    "Bands of grades. Grades are put in order of their number or, if they are words, of pay within "
+    "jobs, and cut wherever a group's like-for-like gap clearly changes (Z over 3.3). A job whose "
+    "gap clearly differs from the others' within those bands is set apart, and the grades are cut "
+    "anew. P-values allow for every run of grades that could have been chosen."
 )
 
 
@@ -63,23 +64,26 @@ def run(context: AuditContext) -> Iterator[Section | Progress]:
 
 
 def by_grade(context: AuditContext) -> Iterator[Section]:
-    """Cut the map by the lower and upper grades, where one of them carries a like-for-like gap."""
+    """Cut the map by bands of grades, where some of them carry a like-for-like gap."""
     if (grades := grades_of(context)) is None:
         return
     for grouping in (*context.singles, *legal_cuts(context)):
         if (bands := grade_bands(context, grouping)) is None:
             continue
-        families = budget.multiplicity(context, "grades", grouping) * (len(grades.labels) - 1)
+        families = budget.multiplicity(context, "grades", grouping) * comb(len(grades.labels), 2)
         cells = Cells(context, grouping, bands, None, families, banded=True)
+        # The jobs that are set apart have their own tests, in the map by job.
         found = flagged_cells(cells) if len(cells.place) else []
+        found = [x for x in found if x.place not in bands.apart]
         adjusted = (x for x in found if x.code == "adjusted-gap" and x.flagged)
         located = {(x.group, x.place) for x in adjusted if x.figures["scope"]}
-        if found := [x.having(grades=True) for x in found if (x.group, x.place) in located]:
+        found = [x for x in found if (x.group, x.place) in located]
+        if found := [x.having(grades=True, apart=bands.apart) for x in found]:
             yield Section(
                 key=f"grades/{grouping.name}",
                 view=View.GROUPS,
                 title=f"Where the gaps are, by {grouping.name} and {grades.name}",
-                blocks=(*_told(grouping, grades.name, [cells], found), _sheet(cells)),
+                blocks=(*_told(grouping, grades.name, [cells], found), _sheet(cells, bands.apart)),
                 findings=tuple(found),
                 method=(GRADES, METHOD, budget.METHOD),
                 topic=grouping.name,
@@ -124,12 +128,12 @@ def _told(
     return said
 
 
-def _sheet(cells: Cells) -> Sheet:
+def _sheet(cells: Cells, without: Sequence[str] = ()) -> Sheet:
     """List every tested cell. It is shown for amounts, as the like-for-like gap of each job."""
     labels, rates = np.array(cells.grouping.labels, object), isinstance(cells.own, Tally)
     names = np.array([place_name(cells, x) for x in range(cells.coded[1])], object)
     flagged, scale = cells.told, cells.adjusted.scale
-    order = np.flatnonzero(cells.group != cells.reference)
+    order = np.flatnonzero((cells.group != cells.reference) & ~np.isin(names, without)[cells.place])
     order = order[np.argsort(~cells.unexplained[order], kind="stable")]
     verdicts = np.select(
         [cells.unexplained, cells.flagged & cells.explained, flagged],
@@ -156,7 +160,8 @@ def _sheet(cells: Cells) -> Sheet:
         "adjusted_p_adjusted": cells.adjusted_p,
         "finding": verdicts,
     }
-    name, level = cells.places.name, "rate" if rates else "average"
+    name = f"band of {cells.places.name}" if cells.banded else cells.places.name
+    level = "rate" if rates else "average"
     modelled = bool(np.isfinite(cells.adjusted.value).any())
     gap_style = "points" if rates else "percent" if scale == "log" else style
     titles = {"adverse_ratio": "Ratio of unfavourable rates", "ratio": "Ratio", "gap": "Raw gap"}
@@ -183,7 +188,7 @@ def _sheet(cells: Cells) -> Sheet:
         title=f"Each {name}, by {cells.grouping.name}, against its own reference",
         fields=fields,
         rows=sheets.ColumnarRows(columns, order),
-        file="map",
+        file="grades" if cells.banded else "map",
         shown=not rates and len(order) <= _MOST_ROWS_SHOWN,
         marked=sheets.marks(order, flagged, "finding"),
         drill=lambda row, _: behind(cells, cells.place[order[row]], cells.group[order[row]]),

@@ -30,7 +30,8 @@ def place_name(cells: Cells, place: int) -> str:
 
 def behind(cells: Cells, place: int, group: int | None) -> People:
     """Find the people of a cell, or with no group those of the whole row."""
-    among, what = cells.coded[0] == place, f"{cells.places.name}: {place_name(cells, place)}"
+    among, what = cells.coded[0] == place, place_name(cells, place)
+    what = what if cells.banded else f"{cells.places.name}: {what}"
     if cells.step:
         among, what = among & (cells.step.outcome >= 0), f"{what}; faced {cells.step.key}"
     if group is None:

@@ -28,6 +28,7 @@ from engine.core.sections import (
     Statement,
     View,
 )
+from engine.findings.causes import places_of_bands
 from engine.findings.tradeoffs import raise_list
 from engine.findings.tradeoffs.controls import setting
 from engine.findings.wording import worded
@@ -99,34 +100,37 @@ def run(context: AuditContext, *flags: Finding) -> Iterator[Section]:
 def gaps_to_close(context: AuditContext, flags: Sequence[Finding]) -> list[PayGap]:
     """Take a group's gap in the places that carry it, if any; else overall, and where it is worse.
 
-    Gaps in grades come first, then those in jobs, since closing each also narrows the next.
+    Bands of grades take the place of jobs, as in the ranked findings. Gaps in places come first,
+    since closing them also narrows the overall one.
     """
     groupings = {x.name: x for x in (*context.singles, *legal_cuts(context))}
     job = context.spec.evidence.within
     jobs = context.population.categories(job) if job else None
     bands = cache(partial(grade_bands, context))
+    banded = [x for x in flags if x.figures.get("grades")]
     found: dict[tuple[str, int], dict[PayGap, str]] = defaultdict(dict)
     for flag in sorted(flags, key=lambda x: (x.attribute, x.group, x.place)):
         if (grouping := groupings.get(flag.attribute)) is None or flag.step:
             continue
+        who = flag.attribute, flag.group
+        beside = places_of_bands(x for x in banded if (x.attribute, x.group) == who)
+        if flag.place and beside and flag.place not in beside:
+            continue
         pair = [grouping.labels.index(x) for x in (flag.group, flag.reference)]
         group, reference = pair if value_of(flag.estimate) < 0 else pair[::-1]
         gap = PayGap(grouping, group, reference)
-        if flag.place and (places := jobs if flag.figures["places"] == job else bands(grouping)):
+        if flag.place and (places := bands(grouping) if flag.figures.get("grades") else jobs):
             gap = replace(gap, places=places, place=places.labels.index(flag.place))
         own = found[flag.attribute, gap.group]
         if all((x.places, x.place) != (gap.places, gap.place) for x in own):
             own[gap] = flag.figures.get("scope", "")
     gaps = []
     for own in found.values():
-        carriers = {x.places for x, scope in own.items() if scope == "carries"}
-        # A job can seem to carry a gap just by holding the grades that do.
-        carriers = carriers - {jobs} or carriers
-        if carriers or all(x.places for x in own):
-            gaps += [x for x in own if x.places and (x.places in carriers or not carriers)]
+        if "carries" in own.values() or all(x.places for x in own):
+            gaps += [x for x in own if x.places]
         else:
             gaps += [x for x, scope in own.items() if not x.places or scope == "worse"]
-    return sorted(gaps, key=lambda x: (not x.places, x.places is jobs))
+    return sorted(gaps, key=lambda x: not x.places)
 
 
 def _about(gap: PayGap) -> tuple[str, str, str]:
