@@ -53,7 +53,7 @@ def _import_for_audits() -> None:
 
 def _share_the_interpreter(app: QApplication) -> None:
     # Painting takes the interpreter back from a busy worker hundreds of times a frame.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     # A collection on a worker's thread would destroy widgets there, which crashes Qt.
     gc.disable()
     timer = QTimer(app, interval=400)

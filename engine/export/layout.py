@@ -140,6 +140,8 @@ def _part(columns: list[_Column]) -> dict[str, Any]:
 
 def breakable(text: str, longest: int) -> str:
     """With places to break a line inside any word that would otherwise run out of its box."""
+    if len(text) <= longest:
+        return text
     return re.sub(rf"([!-\u024f]{{{longest}}})(?=[!-\u024f])", "\\1\u200b", text)
 
 
