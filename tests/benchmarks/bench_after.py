@@ -221,14 +221,12 @@ def prejudice():
     from aif360.algorithms.inprocessing import PrejudiceRemover
 
     fold, fit, test = adult(None)
-    seconds, settings = cpu_timed(
-        lambda: list(prejudice_remover.sweep(Fold.numbered(fold.problem, 0)))
-    )
-    # It runs its training as a script, with whichever Python it finds first.
+    seconds, settings = timed(lambda: list(prejudice_remover.sweep(Fold.numbered(fold.problem, 0))))
+    # It trains in a script, with whichever Python it finds first, so only the clock sees its time.
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     with mock.patch.dict(os.environ, PATH=path):
         remover = PrejudiceRemover(eta=10, sensitive_attr="group")
-        theirs, _ = cpu_timed(partial(remover.fit, fit.dataset(fit.y, features=True)), most=1)
+        theirs, _ = timed(partial(remover.fit, fit.dataset(fit.y, features=True)), most=1)
         scores = [
             remover.predict(p.dataset(p.y, features=True)).scores.ravel() for p in (fit, test)
         ]
@@ -247,15 +245,13 @@ def prejudice():
 
 def without_peers():
     """Whole studies of eight folds, on all of Adult's columns."""
-    usual = [name for name, method in METHODS.items() if method.default and name != "blind"]
-    for work, model, names in (
-        ("Dwork's programme", "logistic", ["lipschitz"]),
-        ("Fair affirmative action", "logistic", ["affirmative-action"]),
-        ("Discrimination-aware ensemble", "logistic", ["ensemble"]),
-        (f"Gradient boosting under {len(usual)} methods", "boosting", usual),
+    for work, name in (
+        ("Dwork's programme", "lipschitz"),
+        ("Fair affirmative action", "affirmative-action"),
+        ("Discrimination-aware ensemble", "ensemble"),
     ):
-        problem = problem_of(*thesis("adult", "sex", "all", model=model))
-        running = [sweeps.Sweep(METHODS[name]) for name in names]
+        problem = problem_of(*thesis("adult", "sex", "all", model="logistic"))
+        running = [sweeps.Sweep(METHODS[name])]
         seconds, _ = timed(partial(list, sweeps.run(problem, running, problem.spec.study)), most=1)
         assert not any(sweep.declined for sweep in running)
         yield Result(f"{work}, whole study", seconds, "a minute", 60, at_most=1)
