@@ -1,13 +1,13 @@
 """Finding the column that says which rows are about the same person."""
 
 import numpy as np
-import pyarrow.compute as pc
 
 from engine.core.arrays import Ints
 from engine.data.groups import without_unknown
 from engine.data.names import terms
 from engine.data.steps.repeats import ids_of
 from engine.data.table import Table
+from engine.data.text import all_distinct
 from engine.data.vocabulary import PERSON_ID, RACE, SEX, named, words
 
 _MOST_SLIPS = 0.5
@@ -35,7 +35,7 @@ def repeating_id(table: Table) -> str | None:
     """Find a person's ID that is in several rows. Under another heading, its values must tell."""
     for name in id_columns(table):
         values = table.text(name).values
-        if len(values) == table.n_rows == pc.count_distinct(values).as_py():
+        if len(values) == table.n_rows and all_distinct(values):
             continue
         ids, _ = ids_of(table, name)
         uses = np.bincount(ids[ids >= 0], minlength=1)

@@ -27,6 +27,19 @@ def matches(values: pa.Array, pattern: str) -> Mask:
     return flags(pc.match_substring_regex(values, pattern))
 
 
+def all_distinct(array: pa.Array) -> bool:
+    """Test that no value repeats. Only those that end alike are hashed, which takes much memory."""
+    values, ends = strings(array), np.empty(len(array), np.uint64)
+    for at in range(0, len(values), 1 << 20):
+        padded = pc.ascii_lpad(values.slice(at, 1 << 20), 8).cast(pa.large_binary())
+        tails = pc.binary_slice(padded, -8).cast(pa.binary(8))
+        ends[at : at + len(tails)] = np.frombuffer(tails.buffers()[1], np.uint64, len(tails))
+    rising = np.sort(ends)
+    if len(shared := rising[1:][rising[1:] == rising[:-1]]):
+        values = values.filter(pc.is_in(pa.array(ends), pa.array(shared)))
+    return not len(shared) or bool(pc.count_distinct(values).as_py() == len(values))
+
+
 def strings(values: pa.Array | Sequence[str]) -> pa.Array:
     """Any values as text, with the empty text for a blank."""
     array = values if isinstance(values, pa.Array) else pa.array(values, STRING)
