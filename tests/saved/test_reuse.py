@@ -49,6 +49,15 @@ def test_next_quarter_is_compared_without_the_old_data_and_that_audit_repeats(tm
     assert (tmp_path / "q1" / "earlier" / "audit.json").read_bytes() == first
 
 
+def test_a_flag_that_has_gone_names_its_group(tmp_path):
+    old = applicants(tmp_path / "q1.csv", women=(120, 400), men=(250, 400))
+    evenhand("audit", old, *ANSWERS, "--out", tmp_path / "q1")
+    new = applicants(tmp_path / "q2.csv", women=(245, 400), men=(250, 400))
+    ran = evenhand("reuse", tmp_path / "q1" / "audit.json", new, "--out", tmp_path / "q2")
+    assert "Gone since q1: the flag on the gap for women." in " ".join(ran.out.split())
+    assert rows(tmp_path / "q2" / "follow_up.csv")[0]["finding"] == "Gap for women"
+
+
 def test_a_question_about_the_new_file_can_be_answered(tmp_path):
     old, audit = applicants(tmp_path / "q1.csv"), tmp_path / "a.json"
     saved.save(audit, read_table(old), SPEC)

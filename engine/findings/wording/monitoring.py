@@ -39,11 +39,11 @@ def topic(finding: Finding) -> str:
     return fill(
         finding.having(
             what=finding.figures["topic"].replace("-", " "),
-            whom=finding.group and who(finding, finding.group),
+            theirs=finding.group and who(finding, finding.group),
             of_all=not finding.group,
         ),
         "{what}",
-        " for {whom}",
+        " for {theirs}",
         "{of_all} by {attribute}",
         " in {place}",
         ' at the step "{step}"',
