@@ -112,12 +112,12 @@ class OutcomeModel:
         """Each person's score, without the effects of small categories."""
 
     def _fit_logistic(self, terms: list[ModelTerm]) -> None:
-        from scipy.sparse import block_diag
+        from scipy.linalg import block_diag
 
         design = ModelMatrix(terms, len(self.outcome), self._alike)
         matrix, weights = design.rows, design.by_row(self.weights)
         y = design.by_row(self.weights * self.outcome) / np.maximum(weights, 1e-300)
-        penalty = block_diag([term.penalty for term in terms]).toarray()
+        penalty = block_diag(*(term.penalty for term in terms))
         slopes = np.concatenate([self._slopes.get(t, np.zeros(len(t.penalty))) for t in terms])
 
         def inverse_hessian(logits: Floats) -> Floats:
