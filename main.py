@@ -10,6 +10,7 @@ import multiprocessing
 import os
 import sys
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 
 from engine import cli
@@ -37,17 +38,19 @@ def main(arguments: list[str] | None = None) -> int:
     return cli.run(words)
 
 
-class _WithoutPandas:
-    """Hides pandas. Arrow would spend a quarter of a second on it, only to test types."""
+class _Unused:
+    """Keeps out large packages that libraries would load, though nothing here needs them."""
 
-    def find_spec(self, name: str, path: object, target: object = None, /) -> None:
-        if name == "pandas":
+    def find_spec(self, name: str, path: object, target: object = None, /) -> ModuleSpec | None:
+        if name == "pandas":  # Arrow would spend a quarter of a second on it, only to test types.
             raise ModuleNotFoundError(name, name=name)
+        # SciPy copies each of NumPy's names, so the Fortran compiler must be there, if empty.
+        return ModuleSpec(name, None, is_package=True) if name == "numpy.f2py" else None
 
 
 def tune_process() -> None:
     """Cut the fixed costs of a process that is ours alone."""
-    sys.meta_path.insert(0, _WithoutPandas())
+    sys.meta_path.insert(0, _Unused())
     # Modules make most objects, and live for ever: collections would only look through them.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)

@@ -122,6 +122,7 @@ def test_every_command_explains_itself(command, capsys):
     assert capsys.readouterr().out.startswith(f"usage: evenhand {command}")
 
 
-def test_without_an_export_qt_is_never_loaded(data):
-    code = "import main, sys; sys.exit(main.main() or 'PySide6' in sys.modules)"
+def test_a_command_loads_no_large_package_that_it_does_not_use(data):
+    unused = "{'PySide6', 'pandas', 'numpy.f2py.f2py2e'} & set(sys.modules)"
+    code = f"import main, sys; sys.exit(main.main() or bool({unused}))"
     assert python(code, "audit", data, *ANSWERS).returncode == 0
