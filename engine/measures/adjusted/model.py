@@ -68,6 +68,7 @@ class OutcomeModel:
         for _ in range(_ROUNDS):
             if not self._refine():
                 break
+            del self.projection  # Its matrix is as large as the two that are built next.
             self._fit()
         if len(self.factors) > 1:
             index = Factor(-1, Numbers("", (self.index / (self.index.std() or 1)).round(7)))
