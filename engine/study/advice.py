@@ -27,7 +27,7 @@ from engine.spec.study import Study
 from engine.study.challengers import Challenge, LaterOutcomes, challenge, impact, later_outcomes
 from engine.study.results import FAILURES, Chooser, ChosenSetting, excess_of
 from engine.study.swaps import Swaps, group_rates, swaps_of
-from engine.study.sweeps import BASELINE, FORMULA, Sweep
+from engine.study.sweeps import BASELINE, FORMULA, Sweep, each_of
 from engine.study.validity import validity_under
 
 WORTHWHILE = 0.25
@@ -205,17 +205,21 @@ def _candidates(
     loose = replace(
         chooser, study=study.changed(limits=limits.changed(max_gap=None, min_ratio=None))
     )
-    for sweep in sweeps.values():
-        if _replaces_process(problem, sweep):
-            continue
-        for part in _variants(sweep):
-            rules = [setting.rule for setting in part.settings.values()]
-            if any(rule.group_aware for rule in rules) != group_aware:
-                continue
-            choice = strict.choose(part)
-            if not choice.meets and problem.knows_merit and len(part.settings) > 1:
-                choice = replace(loose.choose(part), meets=False)
-            yield choice
+
+    def best(part: Sweep) -> ChosenSetting:
+        choice = strict.choose(part)
+        if not choice.meets and problem.knows_merit and len(part.settings) > 1:
+            return replace(loose.choose(part), meets=False)
+        return choice
+
+    parts = [
+        part
+        for sweep in sweeps.values()
+        if not _replaces_process(problem, sweep)
+        for part in _variants(sweep)
+        if any(setting.rule.group_aware for setting in part.settings.values()) == group_aware
+    ]
+    return each_of(problem, best, parts)
 
 
 def _replaces_process(problem: Problem, sweep: Sweep) -> bool:

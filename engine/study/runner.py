@@ -16,7 +16,7 @@ from engine.spec.study import Study
 from engine.study import sweeps
 from engine.study.advice import Advice, advise
 from engine.study.results import Chooser, ChosenSetting, Flag, Measured, Point, curve, flags
-from engine.study.sweeps import BASELINE, FORMULA, Sweep
+from engine.study.sweeps import BASELINE, FORMULA, Sweep, each_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,18 +80,20 @@ class StudyRunner:
         problem, sweeps = self.problem, {sweep.method.name: sweep for sweep in running}
         chooser = Chooser.of(problem, study, baseline)
         advice = advise(chooser, sweeps) if finished else None
-        advised = (
-            {advice.choice.point.method.name: advice.choice} if advice and advice.choice else {}
-        )
+        advised = advice.choice if advice else None
+
+        def chosen(sweep: Sweep) -> tuple[str, ChosenSetting]:
+            if advised and advised.point.method.name == sweep.method.name:
+                return sweep.method.name, advised
+            return sweep.method.name, chooser.choose(sweep)
+
         return StudyResults(
             problem=problem,
             study=study,
             today=chooser.today,
             baseline=chooser.unrepaired,
             curves={sweep.method.name: curve(problem, sweep) for sweep in running[1:]},
-            choices={
-                s.method.name: advised.get(s.method.name) or chooser.choose(s) for s in finished
-            },
+            choices=dict(each_of(problem, chosen, finished)),
             advice=advice,
             declined={s.method.name: s.declined for s in self._asked if s.declined},
             sweeps=sweeps,

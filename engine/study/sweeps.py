@@ -1,6 +1,6 @@
 """Running methods over the folds, and remembering what they counted."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.errors import InputError
 from engine.core.processes import Batch, has_workers
-from engine.core.work import spread
+from engine.core.work import Item, Result, spread
 from engine.learning.evaluation import Counts
 from engine.learning.fold import Fold, Setting
 from engine.learning.problem import Problem
@@ -97,6 +97,14 @@ def check_size(problem: Problem) -> None:
         )
 
 
+def each_of(
+    problem: Problem, job: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    """Map a job over some items, on threads if the problem is large enough to gain by them."""
+    threaded = len(problem) * max(len(problem.features) / 6, 1) > THREADED
+    return spread(job, items) if threaded else map(job, items)
+
+
 def run(
     problem: Problem,
     sweeps: Sequence[Sweep],
@@ -134,6 +142,5 @@ def run(
         for job in jobs(shown, sweeps):
             yield from map(record, in_turn(problem, job))
         here = jobs(rest, [x for x in sweeps if x not in away])
-        threaded = len(problem) * max(len(problem.features) / 6, 1) > THREADED
-        yield from map(record, (spread if threaded else map)(partial(count_fold, problem), here))
+        yield from map(record, each_of(problem, partial(count_fold, problem), here))
         yield from map(record, elsewhere)

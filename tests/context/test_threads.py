@@ -81,6 +81,7 @@ def test_leaving_the_block_stops_the_second_thread():
 
 def test_one_core_and_two_give_the_same_tables(monkeypatch):
     frame, spec = people(400)
+    monkeypatch.setattr("engine.study.sweeps.THREADED", 0)
 
     def tables():
         audit = Auditor(Table.from_columns(dict(frame))).finish(spec)

@@ -30,6 +30,7 @@ from engine.methods import METHODS, blind
 from engine.study.runner import StudyResults, runner_of, studied
 from engine.study.saving import rule_bytes
 from engine.study.swaps import swaps_of
+from engine.study.sweeps import each_of
 
 FRAME = 0.3
 """Seconds between partial results, or more if wording them would take over 5% of the time."""
@@ -86,7 +87,9 @@ def _finished(results: StudyResults, folder: str) -> Iterator[Section]:
     drill = partial(setting.in_full, results)
     plots, choices = Plots(results, drill), results.choices
     finding, limits = advice.recommendation(results), words.limits_of(results)
-    swaps = ((m, c.point.setting.variant, swaps_of(problem, c.point)) for m, c in choices.items())
+    points = [choice.point for choice in choices.values()]
+    applied = each_of(problem, partial(swaps_of, problem), points)
+    swaps = zip(choices, (point.setting.variant for point in points), applied, strict=True)
 
     # Where no repair is needed, most methods choose the baseline, which needs listing only once.
     listed = [c for c in choices.values() if c.point.setting.level or not c.meets]
