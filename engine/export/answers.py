@@ -87,7 +87,10 @@ def _groups(flags: Sequence[Ranked], ranked: Sequence[Ranked]) -> Answer:
 
 def _stands_like_for_like(each: Ranked) -> bool:
     finding = each.finding
-    return finding.code in _ALIKE or finding.figures.get("explanation") == "unexplained"
+    return finding.code in _ALIKE or finding.figures.get("explanation") in (
+        "unexplained",
+        "narrowed",
+    )
 
 
 def _individuals(

@@ -25,9 +25,10 @@ _MOST = 0.6
 
 Who = tuple[str, str]
 """An attribute and a group."""
-Explanation = Literal["", "unexplained", "steady", "unclear", "explained", "elsewhere"]
-"""What the factors make of a raw gap. Empty if there are none. "steady": they hardly narrow it,
-though what is left is not flagged. "elsewhere": all that they leave is in places listed apart."""
+Explanation = Literal["", "unexplained", "narrowed", "steady", "unclear", "explained", "elsewhere"]
+"""What the factors make of a raw gap. Empty if there are none. "narrowed": a smaller gap is left,
+whose size is withheld. "steady": they hardly narrow it, though what is left is not flagged.
+"elsewhere": all that they leave is in places listed apart."""
 
 
 class Standing(IntEnum):
@@ -137,19 +138,21 @@ class _Site:
     def cause(self) -> Cause:
         """Lead with counts if they tell the truth, and otherwise with the like-for-like gap."""
         raw, qualifier = self.raw, self.qualifier
-        source = raw
+        source, explanation = raw, self.explanation
         if qualifier and qualifier.flagged:
-            same = qualifier.figures.get("fate", "remains") == "remains"
-            counts = raw and raw.flagged and raw.code == "gap" and raw.unit != "amount"
-            source = raw if same and counts else qualifier
+            fate, source = qualifier.figures.get("fate", "remains"), qualifier
+            withheld = qualifier.estimate is None  # As in a public report.
+            if raw and raw.flagged and raw.code == "gap":
+                if fate == "remains" and (withheld or raw.unit != "amount"):
+                    source = raw
+                elif fate == "narrows-remains" and withheld:
+                    source, explanation = raw, "narrowed"
         assert source is not None
         lead = source.but(headline=True).having(others=None)
-        if source is raw and self.explanation:
+        if source is raw and explanation:
             told = qualifier.figures if qualifier else {}
             factors = told.get("factors") or list(filter(None, [told.get("strata")]))
-            lead = lead.having(
-                explanation=self.explanation, factors=factors, leaky=told.get("leaky")
-            )
+            lead = lead.having(explanation=explanation, factors=factors, leaky=told.get("leaky"))
             if qualifier and qualifier.flagged:
                 lead = lead.having(denial_odds=told.get("denial_odds"))
         return Cause(lead, source, self.standing, [x for x in self.findings if x is not source])

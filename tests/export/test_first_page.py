@@ -4,6 +4,7 @@ import io
 from functools import cache
 
 import docx
+import numpy as np
 import pytest
 
 from engine.audit.runner import Auditor
@@ -15,6 +16,7 @@ from engine.export.memo import memo_bytes
 from engine.export.pdf import pdf_bytes
 from engine.export.spelling import paper, speller
 from engine.findings.wording.names import who
+from engine.spec import Spec
 from engine.spec.outcome import Outcome
 from tests.handover import SPEC, applicants, evenhand, files, pages, readable
 from tests.shared import shared
@@ -146,3 +148,23 @@ def test_the_folder_opens_with_an_index_and_its_memo_names_no_one(tmp_path):
 def test_an_example_keeps_its_own_preparation_on_the_command_line():
     ran = evenhand("audit", "--example", "layoff")
     assert ran.status == 0 and "were laid off" in ran.out
+
+
+@pytest.mark.parametrize(
+    ("senior_women", "less", "title", "said"),
+    [
+        (100, 3, "Women are paid 12.0% less than men on average", "Not explained by job."),
+        (40, 3, "Women are paid 24.0% less than men on average", "narrows it, but a gap remains."),
+        (40, -2, "Men fare worse than women, like for like", "like for like is the better guide."),
+    ],
+)
+def test_a_public_pay_finding_says_who_is_behind(senior_women, less, title, said):
+    senior = np.r_[np.arange(200) < senior_women, np.arange(200) < 100]
+    women = np.arange(400) < 200
+    pay = 20 + 10 * senior - less * women + np.tile([-0.5, 0.5], 200)
+    columns = {"sex": np.where(women, "Female", "Male"), "job": np.where(senior, "Lead", "Clerk")}
+    spec = Spec(decision=Outcome(column="pay", kind="amount"), protected=("sex",))
+    spec = spec.changed_in("evidence", within="job")
+    audit = audited(Table.from_columns(columns | {"pay": pay}), spec, public=True)
+    item = summary_of(audit).items[0]
+    assert item.title == title and item.body.endswith(said)

@@ -84,6 +84,11 @@ def brief(finding: Finding, evidence: Sequence[Finding] = ()) -> Brief:
         title += "" if peers else ", like for like"
         body = _adjusted_size(behind, behind.own or own), _sureness(finding), _allowed_for(finding)
         bars, lead = (bars, 0) if peers else (_gaps(behind), 1)
+    elif finding.code == "within-gap" and finding.estimate is None:
+        behind = _from_behind(finding)
+        ours, theirs = (who(behind, x) for x in (behind.group, behind.reference))
+        title, bars = f"{ours} fare worse than {theirs}, like for like", ()
+        body = "A public report leaves out the size.", _sureness(finding), _allowed_for(finding)
     elif finding.code == "price-gap":
         return _price(finding, action)
     else:
@@ -223,6 +228,8 @@ def _explanation(finding: Finding) -> str:
     match finding.figures.get("explanation"):
         case "steady":
             return f"Allowing for {_factors(finding, 'and')} hardly narrows it."
+        case "narrowed":
+            return f"Allowing for {_factors(finding, 'and')} narrows it, but a gap remains."
         case "unexplained":
             return f"Not explained by {_factors(finding, 'or')}."
         case "unclear":

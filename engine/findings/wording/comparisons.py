@@ -28,6 +28,7 @@ _DOUBTS = {
 }
 _EXPLANATIONS = {
     "unexplained": " Differences in {named} do not explain it.",
+    "narrowed": " Allowing for {named} narrows it, but a gap remains.",
     "steady": " Allowing for {named} hardly narrows it.",
     "unclear": " It is uncertain whether differences in {named} explain it.",
     "explained": " Differences in {named} account for it: what is left could be chance.",
@@ -174,7 +175,10 @@ def like_for_like(finding: Finding) -> str:
         return f"{opening}, no gap can be estimated: {why}."
     ours, theirs = (who(finding, x) for x in (finding.group, finding.reference))
     between = f"{opening}, the gap between {ours} and {theirs}"
-    moves = "" if finding.estimate is None else f": it {_movement(finding, finding.estimate)}"
+    if finding.estimate is not None:
+        moves = f": it {_movement(finding, finding.estimate)}"
+    else:
+        moves = f": {theirs if figures['ahead'] else ours} fare worse" if finding.flagged else ""
     if doubt := figures.get("doubt"):
         return f"{between} depends on the {doubt}{moves}, {_DOUBTS[doubt]}. It is not flagged."
     if finding.flagged and figures.get("carried"):
