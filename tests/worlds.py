@@ -13,7 +13,13 @@ from engine.spec import Spec
 from engine.spec.outcome import Outcome
 from engine.spec.similarity import Similarity
 
-EVERYTHING = (analyses.similar_people, subgroups.run, analyses.checks, proxies.run)
+EVERYTHING = (
+    analyses.similar_people,
+    subgroups.run,
+    analyses.checks,
+    proxies.run,
+    proxies.conflicts,
+)
 TESTS = (analyses.similar_people, subgroups.run)
 
 

@@ -88,6 +88,7 @@ ANALYSES: tuple[Analysis, ...] = (
     Analysis("Hidden subgroups", View.INDIVIDUALS, subgroups.run, aside=True),
     Analysis("Further measures", View.INDIVIDUALS, individuals.checks, late=True),
     Analysis("Proxies", View.PROXIES, proxies.run, aside=True),
+    Analysis("Conflict between the two kinds", View.PROXIES, proxies.conflicts, late=True),
     Analysis("New and continuing flags", View.GROUPS, follow_up.run, monitors=True, reviews=True),
     Analysis(
         "The cost to close the pay gap", View.TRADEOFFS, raises.run, builds_on=raises.BUILDS_ON

@@ -10,13 +10,19 @@ from engine.findings.shared.peer_context import PeerContext
 
 
 def run(context: AuditContext) -> Iterator[Section]:
-    population, spec = context.population, context.spec
-    cohort = PeerContext.of(context)
-    if not (set(spec.features) - {*spec.protected, population.outcome.name} and cohort.attributes):
-        return
-    for grouping in cohort.context.singles:
-        contrast = Contrast(cohort, grouping)
+    for contrast in _contrasts(context):
         yield features.section(contrast)
         if contrast.pair:
             yield from gap.sections(contrast, *contrast.pair)
-            yield conflict.section(contrast, *contrast.pair)
+
+
+def conflicts(context: AuditContext) -> Iterator[Section]:
+    return (conflict.section(x, *x.pair) for x in _contrasts(context) if x.pair)
+
+
+def _contrasts(context: AuditContext) -> list[Contrast]:
+    spec, cohort = context.spec, PeerContext.of(context)
+    factors = set(spec.features) - {*spec.protected, context.population.outcome.name}
+    if not (factors and cohort.attributes):
+        return []
+    return [Contrast(cohort, grouping) for grouping in cohort.context.singles]

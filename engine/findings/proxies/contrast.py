@@ -76,11 +76,17 @@ class Contrast:
             return {}
         group, reference = self.pair
         groups = sorted({group, *self.sizeable} - {reference})
-        codes, weights = self.attribute.codes, self.cohort.population.weights
-        return {
-            c.name: dict(zip(groups, distances(c, codes, groups, reference, weights), strict=True))
-            for c in self.columns
-        }
+        codes, population = self.attribute.codes, self.cohort.population
+
+        def of(column: Column) -> dict[int, Distance | None]:
+            found = distances(column, codes, groups, reference, population.weights)
+            return dict(zip(groups, found, strict=True))
+
+        return population.memo.once(
+            f"distances {self.grouping.name}",
+            (self.models, self.attribute, tuple(groups), reference),
+            lambda: {column.name: of(column) for column in self.columns},
+        )
 
 
 def bar_chart(
