@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.harness import Result
@@ -22,6 +23,7 @@ from tests.benchmarks.whole_runs import ROOT, command, window
 RELEASE = "6d5f8a5"
 READING = 5
 """Seconds in which a user reads the suggested answers."""
+TURNS = 3
 EXAMPLES = ("hiring", "lending", "pay")
 ADULT = {
     "path": str(ROOT.parent / "shared" / "data" / "adult.csv"),
@@ -70,21 +72,28 @@ def _case(name, folder):
     return Case(title, _answers(path, ["group"], features, "result", "hired"))
 
 
+def _medians(case, *runs):
+    """Time some runs in turn, several times if they are short, and keep each one's median."""
+    turns = [[run() for run in runs] for _ in range(TURNS if case.window else 1)]
+    by_run = (sorted(x, key=lambda timing: timing.seconds) for x in zip(*turns, strict=True))
+    return [timings[len(timings) // 2] for timings in by_run]
+
+
 def _on_the_command_line(case, release, folder):
-    old, new = command(release, case.words, folder), command(ROOT, case.words, folder)
+    ways = (release, False), (ROOT, False), (ROOT, True)
+    old, new, one = _medians(case, *(partial(command, x, case.words, folder, y) for x, y in ways))
     work, note = f"{case.title}, command line", f"CPU {new.cpu:.1f} s against {old.cpu:.1f} s"
     yield Result(work, new.seconds, "0.1.0", old.seconds, at_least=3, note=note)
     yield Result(f"{work}: memory", new.megabytes, "0.1.0", old.megabytes, at_most=1, unit="MB")
-    one = command(ROOT, case.words, folder, one_core=True)
     differing = sorted({str(name) for name, _ in one.files.items() ^ new.files.items()})
     note = f"**{', '.join(differing)} differ**" if differing else "the same bytes"
     yield Result(f"{work}: cores", new.seconds, "one core", one.seconds, at_least=1.6, note=note)
 
 
 def _in_the_window(case, release, folder):
-    old, work = window(release, case.window, folder), f"{case.title}, window"
-    for reading in (0, READING):
-        new = window(ROOT, case.window, folder, reading)
+    ways, work = ((release, 0), (ROOT, 0), (ROOT, READING)), f"{case.title}, window"
+    old, *ours = _medians(case, *(partial(window, x, case.window, folder, y) for x, y in ways))
+    for reading, new in zip((0, READING), ours, strict=True):
         when = f"{work}, after {reading} s of reading" if reading else work
         note = f"the run {new.of('run'):.1f} s against {old.of('run'):.1f} s"
         yield Result(f"{when}: run and export", new.of("all"), "0.1.0", old.of("all"), 3, note=note)
