@@ -76,22 +76,23 @@ def grow(
 
 def _widest(space: MetricSpace, sample: Ints) -> int:
     """The feature that adds most to the squared distance within a sample."""
-    codes = space.codes[:, sample]
+    codes, numbers = space.codes.take(sample, 1), space.numbers.take(sample, 1)
     differing = np.hstack([codes[:, n:] != codes[:, :-n] for n in (7, 31, 59)]).mean(1)
-    spreads = np.concatenate([2 * space.numbers[:, sample].var(1), space.costs * differing])
+    spreads = np.concatenate([2 * numbers.var(1), space.costs * differing])
     return int(np.argmax(spreads.round(7)))
 
 
 def _leaf(space: MetricSpace, members: Ints) -> Leaf:
-    codes, numbers = space.codes[:, members], space.numbers[:, members]
-    present = [np.flatnonzero(np.bincount(r - r.min())) + r.min() for r in codes]
-    many = tuple(at for at, values in enumerate(present) if len(values) > _FEW_VALUES)
-    few = [(at, value) for at, values in enumerate(present) if at not in many for value in values]
-    features, values = np.array(few, np.int32).reshape(-1, 2).T
+    codes, numbers = space.codes.take(members, 1), space.numbers.take(members, 1)
+    ordered, first = np.sort(codes), np.ones(codes.shape, bool)
+    first[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    many = np.flatnonzero(first.sum(1) > _FEW_VALUES)
+    first[many] = False
+    features, values = first.nonzero()[0], ordered[first]
     matches = (codes[features] == values[:, None]) * space.costs[features, None]
     constant = (numbers**2).sum(0) + space.costs.sum()
     matrix = np.vstack([-2 * numbers, -matches, constant], dtype=space.precision)
-    return Leaf(members, features, values, many, matrix)
+    return Leaf(members, features, values, tuple(many.tolist()), matrix)
 
 
 class Walk:
