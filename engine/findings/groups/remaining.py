@@ -211,7 +211,7 @@ class Remainder:
         if self.flagged[group]:
             if was * now < 0:
                 return "reverses"
-            if not self.flagged_before[group] and self.changed[group]:
+            if not self.flagged_before[group] and self.changed[group] and not narrower:
                 return "widens"
             return "narrows-remains" if narrower else "remains"
         if not narrower:
