@@ -69,7 +69,7 @@ ANALYSES: tuple[Analysis, ...] = (
     Analysis("Classes", View.GROUPS, classes.run, public=True),
     Analysis("Amounts", View.GROUPS, amounts.run, public=True),
     Analysis("Where the gaps are", View.GROUPS, gap_map.run),
-    Analysis("Bands of grades", View.GROUPS, gap_map.by_grade),
+    Analysis("Tracing the gaps", View.GROUPS, gap_map.by_factor),
     Analysis("The gap within strata", View.GROUPS, within.run, public=True),
     Analysis("The adjusted gap", View.GROUPS, adjusted.run),
     Analysis("Overrides", View.GROUPS, overrides.run),

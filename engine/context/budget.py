@@ -6,10 +6,11 @@ from engine.context.audit import AuditContext
 from engine.context.grades import grades_of
 from engine.context.groupings import Grouping
 from engine.context.legal_cuts import legal_cuts
+from engine.context.tracing import other_factors
 
 Family = Literal[
     "overall", "adjusted", "map", "steps", "strata", "pockets", "trend", "errors", "calibration",
-    "benchmark", "price", "grades",
+    "benchmark", "price", "grades", "factors",
 ]  # fmt: skip
 
 _WEIGHTS: dict[Family, int] = {"overall": 7, "adjusted": 5, "map": 4, "steps": 2, "price": 5}
@@ -39,7 +40,7 @@ def multiplicity(context: AuditContext, family: Family, grouping: Grouping | Non
     covered = [x for x in context.groupings if not x.parts]
     if family in ("overall", "strata", "errors"):
         covered = list(context.groupings)
-    if family in ("overall", "map", "grades"):
+    if family in ("overall", "map", "grades", "factors"):
         covered += legal_cuts(context)
     return factor * max(sum(map(_weight, covered)) / _weight(grouping), 1)
 
@@ -63,6 +64,7 @@ def _families(context: AuditContext) -> list[Family]:
         or evidence.estimates_groups,
         "map": evidence.within,
         "grades": grades_of(context),
+        "factors": other_factors(context),
         "steps": evidence.funnel,
         "strata": evidence.within and _has_factors(context),
         "pockets": (spec.features or spec.similarity.pockets) and spec.similarity.subgroups,

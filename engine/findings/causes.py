@@ -153,6 +153,7 @@ class _Site:
             told = qualifier.figures if qualifier else {}
             factors = told.get("factors") or list(filter(None, [told.get("strata")]))
             lead = lead.having(explanation=explanation, factors=factors, leaky=told.get("leaky"))
+            lead = lead.having(public=told.get("public"))
             if qualifier and qualifier.flagged:
                 lead = lead.having(denial_odds=told.get("denial_odds"))
         return Cause(lead, source, self.standing, [x for x in self.findings if x is not source])
@@ -174,7 +175,7 @@ def causes(findings: Sequence[Finding]) -> list[Cause]:
             who = mirrored.get(who, who)
         about[covered.get(who, who)].append(finding)
     found = {who: _causes_of(who, own) for who, own in about.items() if any(x.flagged for x in own)}
-    _merge_intersections(found)
+    _merge_intersections(found, mirrored)
     told: dict[str, Cause] = {}
     ordered = []
     for cause in sorted((x for each in found.values() for x in each), key=lambda x: x.order):
@@ -261,25 +262,25 @@ def _located(sites: dict[tuple[str, str], _Site]) -> dict[tuple[str, str], _Site
     for (place, step), site in list(found.items()):
         if step and (whole := found.get((place, ""))) and site.standing <= whole.standing:
             del found[place, ""]
-    if beside := places_of_bands(x for site in found.values() for x in site.findings):
+    if beside := traced_places(x for site in found.values() for x in site.findings):
         return {key: site for key, site in sites.items() if key[0] in beside and site.flagged}
     return found
 
 
-def places_of_bands(findings: Iterable[Finding]) -> set[str]:
-    """One group's flagged bands of grades, and the jobs that were set apart from them.
+def traced_places(findings: Iterable[Finding]) -> set[str]:
+    """One group's flagged grades or sites, and the jobs that were set apart from them.
 
-    Any other job shows a gap just by holding those grades.
+    Any other job shows a gap just by having people there.
     """
-    bands = (x for x in findings if x.figures.get("grades"))
-    return {place for x in bands for place in (x.place, *x.figures["apart"])}
+    traced = (x for x in findings if x.figures.get("traced"))
+    return {place for x in traced for place in (x.place, *x.figures["apart"])}
 
 
 def _is_own_cause(pocket: Finding, found: dict[tuple[str, str], Cause]) -> bool:
     standing = {key: x for key, x in found.items() if x.standing is not Standing.EXPLAINED}
     if any(key != ("", "") and pocket.place in ("", key[0]) for key in standing):
         return False
-    if any(x.lead.figures.get("grades") for x in standing.values()):
+    if any(x.lead.figures.get("traced") for x in standing.values()):
         return False
     whole = standing.get(("", ""))
     return whole is None or affected(pocket) >= _MOST * affected(whole.lead)
@@ -288,12 +289,15 @@ def _is_own_cause(pocket: Finding, found: dict[tuple[str, str], Cause]) -> bool:
 def _nearness(finding: Finding, lead: Finding) -> tuple[bool, ...]:
     same_place, same_step = lead.place == finding.place, lead.step == finding.step
     alike = lead.flagged and lead.figures.get("explanation") not in ("explained", "elsewhere")
-    wide = not lead.place, bool(lead.figures.get("grades"))
+    wide = not lead.place, bool(lead.figures.get("traced"))
     return alike or finding.code in RAW, same_place, *wide, same_step
 
 
-def _merge_intersections(found: dict[Who, list[Cause]]) -> None:
-    """Put an intersection under a flagged part, unless it carries that part's whole gap."""
+def _merge_intersections(found: dict[Who, list[Cause]], mirrored: dict[Who, Who]) -> None:
+    """Put an intersection under a flagged part, unless it carries that part's whole gap.
+
+    One with only raw figures also goes under a part whose gap reverses like for like.
+    """
     for who, own in list(found.items()):
         if not (own and (lead := own[0].lead).parts):
             continue
@@ -302,12 +306,14 @@ def _merge_intersections(found: dict[Who, list[Cause]]) -> None:
             x for y in (own[0].source, *own[0].evidence) for x in y.figures.get("carries", ())
         ]
         hosts = []
+        untested = lead.code == "gap" and not lead.figures.get("explanation")
         for part in parts:
-            for cause in list(found.get(part, ())):
-                if part in carried and not (cause.lead.place or cause.lead.step):
+            host = mirrored.get(part, part) if untested else part
+            for cause in list(found.get(host, ())):
+                if host in carried and not (cause.lead.place or cause.lead.step):
                     own[0].standing = min(own[0].standing, cause.standing)
                     own[0].absorb(cause)
-                    found[part].remove(cause)
+                    found[host].remove(cause)
                 else:
                     hosts.append(cause)
         if hosts and not carried:

@@ -50,6 +50,13 @@ class Lags:
     def z(self) -> Floats:
         return self.value * np.sqrt(self.information)
 
+    @property
+    def heterogeneity(self) -> float:
+        """Cochran's Q, less two for each place that tells something (Akaike's penalty)."""
+        common = self.value @ self.information / (self.information.sum() or 1)
+        misfit = (self.value - common) ** 2 @ self.information
+        return float(misfit - 2 * np.count_nonzero(self.information))
+
     def carried_by(self, suspects: Mask) -> bool:
         """Test whether the gap lies in these places alone.
 

@@ -30,7 +30,7 @@ Path = Callable[[float], Floats]
 
 @dataclass(frozen=True)
 class PayGap:
-    """One group behind another, overall or in one of some `places`: a job, or some grades."""
+    """One group behind another, overall or in one of some `places`: jobs, sites or grades."""
 
     grouping: Grouping
     group: int

@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.context import budget
 from engine.context.audit import AuditContext
-from engine.context.grades import grade_bands, grades_of
+from engine.context.grades import grades_of
 from engine.context.groupings import Grouping
 from engine.context.legal_cuts import legal_cuts
+from engine.context.tracing import other_factors, traced
 from engine.core.findings import Finding
 from engine.core.formats import amount_style, capital, listed
 from engine.core.sections import Block, Field, Section, Sheet, Statement, View
@@ -42,11 +43,13 @@ METHOD = (
     "if the same two groups show none in the other places together (at 1%), and that fits better "
     "than one gap everywhere. Gaps picked for being large tend to overstate."
 )
-GRADES = (
-    "Bands of grades. Grades are put in order of their number or, if they are words, of pay within "
-    "jobs, and cut wherever a group's like-for-like gap clearly changes (Z over 3.3). A job whose "
-    "gap clearly differs from the others' within those bands is set apart, and the grades are cut "
-    "anew. P-values allow for every run of grades that could have been chosen."
+TRACED = (
+    "Tracing a gap. Grades are put in order of their number or, if they are words, of pay within "
+    "jobs, and cut wherever a group's like-for-like gap clearly changes (Z over 3.3). Another "
+    "factor is taken value by value, if one value clearly differs from the rest. A job whose gap "
+    "clearly differs from the others' within those places is set apart, and the test repeated. Of "
+    "several factors, the one that fits best is used. P-values allow for every run of grades, or "
+    "every factor, that could have been chosen."
 )
 
 
@@ -63,29 +66,31 @@ def run(context: AuditContext) -> Iterator[Section | Progress]:
             yield _section(grouping, layers)
 
 
-def by_grade(context: AuditContext) -> Iterator[Section]:
-    """Cut the map by bands of grades, where some of them carry a like-for-like gap."""
-    if (grades := grades_of(context)) is None:
-        return
+def by_factor(context: AuditContext) -> Iterator[Section]:
+    """Cut the map by the factor whose values carry a like-for-like pay gap, if one does."""
     for grouping in (*context.singles, *legal_cuts(context)):
-        if (bands := grade_bands(context, grouping)) is None:
+        if (places := traced(context, grouping)) is None:
             continue
-        families = budget.multiplicity(context, "grades", grouping) * comb(len(grades.labels), 2)
-        cells = Cells(context, grouping, bands, None, families, banded=True)
+        families = budget.multiplicity(context, "factors", grouping) * len(other_factors(context))
+        if places.banded and (grades := grades_of(context)):
+            runs = comb(len(grades.labels), 2)
+            families = budget.multiplicity(context, "grades", grouping) * runs
+        cells = Cells(context, grouping, places, None, families, places.banded)
         # The jobs that are set apart have their own tests, in the map by job.
         found = flagged_cells(cells) if len(cells.place) else []
-        found = [x for x in found if x.place not in bands.apart]
+        found = [x for x in found if x.place not in places.apart]
         adjusted = (x for x in found if x.code == "adjusted-gap" and x.flagged)
         located = {(x.group, x.place) for x in adjusted if x.figures["scope"]}
         found = [x for x in found if (x.group, x.place) in located]
-        if found := [x.having(grades=True, apart=bands.apart) for x in found]:
+        if found := [x.having(traced=True, apart=places.apart) for x in found]:
+            sheet = _sheet(cells, "traced", places.apart)
             yield Section(
-                key=f"grades/{grouping.name}",
+                key=f"traced/{grouping.name}",
                 view=View.GROUPS,
-                title=f"Where the gaps are, by {grouping.name} and {grades.name}",
-                blocks=(*_told(grouping, grades.name, [cells], found), _sheet(cells, bands.apart)),
+                title=f"Where the gaps are, by {grouping.name} and {places.name}",
+                blocks=(*_told(grouping, places.name, [cells], found), sheet),
                 findings=tuple(found),
-                method=(GRADES, METHOD, budget.METHOD),
+                method=(TRACED, METHOD, budget.METHOD),
                 topic=grouping.name,
             )
 
@@ -128,7 +133,7 @@ def _told(
     return said
 
 
-def _sheet(cells: Cells, without: Sequence[str] = ()) -> Sheet:
+def _sheet(cells: Cells, file: str = "map", without: Sequence[str] = ()) -> Sheet:
     """List every tested cell. It is shown for amounts, as the like-for-like gap of each job."""
     labels, rates = np.array(cells.grouping.labels, object), isinstance(cells.own, Tally)
     names = np.array([place_name(cells, x) for x in range(cells.coded[1])], object)
@@ -188,7 +193,7 @@ def _sheet(cells: Cells, without: Sequence[str] = ()) -> Sheet:
         title=f"Each {name}, by {cells.grouping.name}, against its own reference",
         fields=fields,
         rows=sheets.ColumnarRows(columns, order),
-        file="grades" if cells.banded else "map",
+        file=file,
         shown=not rates and len(order) <= _MOST_ROWS_SHOWN,
         marked=sheets.marks(order, flagged, "finding"),
         drill=lambda row, _: behind(cells, cells.place[order[row]], cells.group[order[row]]),

@@ -8,9 +8,9 @@ from functools import cache, partial
 import numpy as np
 
 from engine.context.audit import AuditContext
-from engine.context.grades import grade_bands
 from engine.context.legal_cuts import legal_cuts
 from engine.context.like_for_like import factor_names
+from engine.context.tracing import traced
 from engine.core.errors import InputError
 from engine.core.findings import Finding, Verdict
 from engine.core.formats import Cell, listed
@@ -28,7 +28,7 @@ from engine.core.sections import (
     Statement,
     View,
 )
-from engine.findings.causes import places_of_bands
+from engine.findings.causes import traced_places
 from engine.findings.tradeoffs import raise_list
 from engine.findings.tradeoffs.controls import setting
 from engine.findings.wording import worded
@@ -100,26 +100,26 @@ def run(context: AuditContext, *flags: Finding) -> Iterator[Section]:
 def gaps_to_close(context: AuditContext, flags: Sequence[Finding]) -> list[PayGap]:
     """Take a group's gap in the places that carry it, if any; else overall, and where it is worse.
 
-    Bands of grades take the place of jobs, as in the ranked findings. Gaps in places come first,
-    since closing them also narrows the overall one.
+    The grades or sites that it was traced to take the place of jobs, as in the ranked findings.
+    Gaps in places come first, since closing them also narrows the overall one.
     """
     groupings = {x.name: x for x in (*context.singles, *legal_cuts(context))}
     job = context.spec.evidence.within
     jobs = context.population.categories(job) if job else None
-    bands = cache(partial(grade_bands, context))
-    banded = [x for x in flags if x.figures.get("grades")]
+    places_of = cache(partial(traced, context))
+    located = [x for x in flags if x.figures.get("traced")]
     found: dict[tuple[str, int], dict[PayGap, str]] = defaultdict(dict)
     for flag in sorted(flags, key=lambda x: (x.attribute, x.group, x.place)):
         if (grouping := groupings.get(flag.attribute)) is None or flag.step:
             continue
         who = flag.attribute, flag.group
-        beside = places_of_bands(x for x in banded if (x.attribute, x.group) == who)
+        beside = traced_places(x for x in located if (x.attribute, x.group) == who)
         if flag.place and beside and flag.place not in beside:
             continue
         pair = [grouping.labels.index(x) for x in (flag.group, flag.reference)]
         group, reference = pair if value_of(flag.estimate) < 0 else pair[::-1]
         gap = PayGap(grouping, group, reference)
-        if flag.place and (places := bands(grouping) if flag.figures.get("grades") else jobs):
+        if flag.place and (places := places_of(grouping) if flag.figures.get("traced") else jobs):
             gap = replace(gap, places=places, place=places.labels.index(flag.place))
         own = found[flag.attribute, gap.group]
         if all((x.places, x.place) != (gap.places, gap.place) for x in own):
