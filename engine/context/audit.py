@@ -154,6 +154,10 @@ class AuditContext(Scope):
         # Half of everyone is above a median, so a reader knows that total without being told.
         halved = any(question.key == "median" for question in self.binary_outcomes)
         shown = publishable(groups, outcomes, smallest, references, total_known=halved)
+        for grouping, own, coded in zip(self.recorded, shown, groups, strict=True):
+            if grouping.parts and not own.all():
+                # To show which crossings are empty would tell where the hidden people are.
+                own &= crosstab([coded]) > 0
         return dict(zip(self.recorded, shown, strict=True))
 
     def shown(self, grouping: Grouping) -> Mask:

@@ -87,16 +87,17 @@ def _groups(flags: Sequence[Ranked], ranked: Sequence[Ranked]) -> Answer:
 
 def _stands_like_for_like(each: Ranked) -> bool:
     finding = each.finding
-    return finding.code in _ALIKE or finding.figures.get("explanation") in (
-        "unexplained",
-        "narrowed",
-    )
+    return finding.code in _ALIKE or finding.figures.get("explanation") == "unexplained"
 
 
 def _individuals(
     flags: Sequence[Ranked], ranked: Sequence[Ranked], groups: Answer, public: bool
 ) -> Answer | None:
     every = [x.finding for top in ranked for x in top.with_evidence]
+    if public or not any(x.code in _ALIKE or x.code.startswith(_OF_PEERS) for x in every):
+        untested = "Not tested: that needs the factors that people are judged on."
+        untested = "A public report leaves that out." if public else untested
+        return None if groups.tone == "plain" else Answer(View.INDIVIDUALS, "plain", (untested,))
     erratic = [
         "But the factors barely predict the outcome."
         for x in every
@@ -106,10 +107,6 @@ def _individuals(
         return Answer(View.INDIVIDUALS, "flag", (f"Not always: {see}.",))
     if leaky := next((fill(x, LEAKY) for x in every if x.figures.get("leaky")), ""):
         return Answer(View.INDIVIDUALS, "unsure", (f"Cannot tell. {leaky}",))
-    if not any(x.code in _ALIKE or x.code.startswith(_OF_PEERS) for x in every):
-        untested = "Not tested: that needs the factors that people are judged on."
-        untested = "A public report leaves that out." if public else untested
-        return None if groups.tone == "plain" else Answer(View.INDIVIDUALS, "plain", (untested,))
     if see := _see(flags, lambda x: x.finding.code in RAW and x.standing is not Standing.EXPLAINED):
         return Answer(View.INDIVIDUALS, "unsure", (f"Cannot tell: {see}.",))
     tests = [x for x in every if x.code in _ALIKE and not x.parts]

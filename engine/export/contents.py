@@ -72,10 +72,10 @@ def privacy(audit: Audit) -> str:
     named = f" Small enough to identify someone: {listed(groups, most=3)}." if groups else ""
     if audit.population.aliases.columns and audit.spec.report.names_people:
         return f"This report may name people.{named}"
-    if audit.population.aliases.columns:
-        named += " People's names are replaced by aliases."
     if audit.spec.report.public:
         return f"This report names no one.{named}"
+    if audit.population.aliases.columns:
+        named += " People's names are replaced by aliases."
     way_out = " The public version hides small groups." if audit.spec.evidence.smallest_cell else ""
     return (
         "This report names no one, but a small group's figures can reveal what was decided about "

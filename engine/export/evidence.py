@@ -78,7 +78,7 @@ def _row(finding: Finding) -> dict[str, Cell]:
         "test": _TESTS[finding.code],
         "who": f"{' against '.join(names)}: {finding.figures.get('conditions') or where}",
         "gap": gap,
-        "p": finding.p_adjusted,
+        "p": "Withheld" if finding.p_adjusted is None else finding.p_adjusted,
         "result": _RESULTS[finding.verdict],
     }
 

@@ -15,11 +15,15 @@ from engine.export.first_page import summary_of
 from engine.export.memo import memo_bytes
 from engine.export.pdf import pdf_bytes
 from engine.export.spelling import paper, speller
+from engine.export.tables import grids
 from engine.findings.wording.names import who
 from engine.spec import Spec
 from engine.spec.outcome import Outcome
+from tests.groups.auditing import YES, people
 from tests.handover import SPEC, applicants, evenhand, files, pages, readable
 from tests.shared import shared
+
+PAY = Outcome(column="pay", kind="amount")
 
 
 def table(women=(30, 100), men=(60, 100), yes="hired", no="refused", **more):
@@ -163,8 +167,47 @@ def test_a_public_pay_finding_says_who_is_behind(senior_women, less, title, said
     women = np.arange(400) < 200
     pay = 20 + 10 * senior - less * women + np.tile([-0.5, 0.5], 200)
     columns = {"sex": np.where(women, "Female", "Male"), "job": np.where(senior, "Lead", "Clerk")}
-    spec = Spec(decision=Outcome(column="pay", kind="amount"), protected=("sex",))
+    spec = Spec(decision=PAY, protected=("sex",))
     spec = spec.changed_in("evidence", within="job")
     audit = audited(Table.from_columns(columns | {"pay": pay}), spec, public=True)
     item = summary_of(audit).items[0]
-    assert item.title == title and item.body.endswith(said)
+    assert item.title == title and said in item.body
+    assert item.body.endswith("tests no other factor, and no job on its own.")
+    assert summary_of(audit).answers[1].text == "A public report leaves that out."
+
+
+def test_a_public_reversal_is_one_finding_and_empty_crossings_give_no_one_away():
+    counts = {("Female", "Clerk"): (100, 400), ("Male", "Clerk"): (10, 100)}
+    counts |= {("Female", "Lead"): (80, 100), ("Male", "Lead"): (260, 400)}
+    crossed = {(*key, race): n for key, n in counts.items() for race in ("Black", "White")}
+    columns = people(crossed | {("Non-binary", "Clerk", "Black"): (1, 2)}, ("sex", "job", "race"))
+    spec = Spec(decision=YES, protected=("sex", "race"), evidence={"within": "job"})
+    audit = audited(Table.from_columns(columns), spec, public=True)
+    (item,) = summary_of(audit).items
+    assert item.title.startswith("Men") and "fewer" not in item.body
+    rows = next(x for x in grids(audit.sections) if x.file == "groups").records()
+    assert [x["finding"] for x in rows if "Non-binary" in x["group"]] == ["Hidden"] * 3
+
+
+def test_a_pay_gap_that_the_factors_narrow_is_never_said_to_be_understated():
+    random, women = np.random.default_rng(1), np.arange(400) < 200
+    grade = np.tile(np.arange(10), 40) - women * (np.arange(400) % 10 == 9) * 3
+    pay = np.exp(10.5 + 0.15 * grade - 0.02 * women + random.normal(0, 0.02, 400))
+    columns = {"sex": np.where(women, "Female", "Male"), "points": grade, "pay": pay}
+    spec = Spec(decision=PAY, protected=("sex",), features=("points",), study={"enabled": False})
+    (item,) = summary_of(audited(Table.from_columns(columns), spec)).items
+    raw, like_for_like = (abs(bar.value) for bar in item.bars)
+    assert like_for_like < raw / 2 and "understate" not in item.body
+
+
+def test_a_pocket_of_pay_is_sized_like_for_like():
+    random, size = np.random.default_rng(0), 4000
+    women, shift = random.random(size) < 0.5, random.integers(5, size=size)
+    points = random.integers(8, size=size) - women * (shift == 0)
+    pay = 50_000 + 4000 * points - 5000 * women * (shift == 0) + random.normal(0, 2000, size)
+    columns = {"sex": np.where(women, "Female", "Male"), "points": points, "pay": pay}
+    columns["shift"] = np.array(list("ABCDE"))[shift]
+    spec = Spec(decision=PAY, protected=("sex",), features=("points",), study={"enabled": False})
+    item = summary_of(audited(Table.from_columns(columns), spec)).items[0]
+    assert "shift is A, women" in item.title and item.title.endswith("like for like")
+    assert [bar.value for bar in item.bars] == pytest.approx([-9000, -5000], rel=0.15)

@@ -56,7 +56,7 @@ def test_simpsons_paradox_is_one_finding():
     assert overall(top, "gap").estimate.high < 1
     men = (pd.read_csv(shared("cases/conclusions/simpson.csv")).sex == "M").sum()
     told = brief(top.finding)
-    assert told.title.startswith("Men") and told.body.startswith(f"Among {men:,} men")
+    assert told.title.startswith("Men") and told.body.startswith(f"This rests on {men:,} men")
 
 
 def test_an_interval_agrees_with_its_test():

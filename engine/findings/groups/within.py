@@ -48,7 +48,7 @@ def _findings(found: Breakdown) -> tuple[Finding, ...]:
     """List what remains of each gap. A public report keeps one, with the figures that are safe."""
     context, remainder, grouping = found.context, found.remainder, found.overall.grouping
     about = context.finding("within-gap", grouping, role=Role.QUALIFIER)
-    about = about.having(strata=found.strata.name, pooled=True)
+    about = about.having(strata=found.strata.name, pooled=True, public=context.public)
     lead, news = (
         remainder.finding(about, remainder.focus),
         remainder.newsworthy and not remainder.confirms,

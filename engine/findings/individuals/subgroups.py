@@ -30,6 +30,7 @@ from engine.findings.wording import worded
 from engine.measures.individuals.relevance import relevance
 from engine.measures.subgroups.cuts import Condition
 from engine.measures.subgroups.scan import Subgroup, scan
+from engine.measures.surrogate.cross_fitting import SurrogateModels
 
 MOST_COLUMNS = 24
 MOST_GROUPS = 12
@@ -87,7 +88,7 @@ def run(context: AuditContext) -> Iterator[Section]:
     ordered = [columns[name] for name in sorted(columns)]
     found, seen = scan(models, ordered, groups, cohort.targets, multiplicity(context, "pockets"))
     pockets = [_pocket(cohort, one, columns) for one in found]
-    each = [_finding(cohort, pocket) for pocket in pockets]
+    each = [_finding(cohort, pocket, models) for pocket in pockets]
     each[:1] = [x.but(headline=True).having(more=len(each) - 1 or None) for x in each[:1]]
     blocks: list[Block] = [
         worded(each[0]) if each else _none_found(seen),
@@ -167,12 +168,16 @@ def _none_found(seen: int) -> Statement:
     )
 
 
-def _finding(cohort: PeerContext, pocket: Pocket) -> Finding:
+def _finding(cohort: PeerContext, pocket: Pocket, models: SurrogateModels) -> Finding:
     found = pocket.found
     own, base = (
         Observed(level=pocket.level(x), n=int(x.sum())) for x in (pocket.members, pocket.others)
     )
     about = cohort.finding("subgroup", found.attribute, found.target)
+    if not found.target.logistic and cohort.spec.features:
+        # Factors such as the grade make most of a raw gap in amounts.
+        errors = (found.target.values - models.expected(found.target)) * found.target.unit
+        about = about.having(adjusted=errors[pocket.members].mean() - errors[pocket.others].mean())
     return about.having(conditions=pocket.where).but(
         verdict=Verdict.FLAG,
         group=found.attribute.labels[found.group],

@@ -73,10 +73,16 @@ def brief(finding: Finding, evidence: Sequence[Finding] = ()) -> Brief:
         body = size, _sureness(finding), _explanation(finding)
     elif own and other and finding.code == "subgroup":
         theirs, place = f"other {finding.phrasing.people} there", ""
-        title = f"where {finding.figures['conditions']}, {claim(finding, other, '', theirs)}"
         # Its estimate leaves out the group's overall gap, so it would not match the bars.
-        plain = finding.but(estimate=own.level - other.level)
-        body = _adjusted_size(plain, own), _sureness(finding), ""
+        whole = finding.but(estimate=finding.figures.get("adjusted", own.level - other.level))
+        title = claim(finding, other, "", theirs)
+        if "adjusted" in finding.figures:
+            # What the others would get with the group's factors is what the gap is a share of.
+            similar = replace(other, level=own.level - value_of(whole.estimate))
+            title = f"{adjusted_claim(whole.but(base=similar), theirs)}, like for like"
+            bars, lead = _gaps(whole), 1
+        title = f"where {finding.figures['conditions']}, {title}"
+        body = _adjusted_size(whole, own), _sureness(finding), ""
     elif own and finding.code in _ADJUSTED and isfinite(value_of(finding.estimate)):
         peers, behind = finding.code == "similar-people", _from_behind(finding)
         theirs = f"similar {finding.phrasing.people} in other groups" if peers else ""
@@ -88,7 +94,7 @@ def brief(finding: Finding, evidence: Sequence[Finding] = ()) -> Brief:
         behind = _from_behind(finding)
         ours, theirs = (who(behind, x) for x in (behind.group, behind.reference))
         title, bars = f"{ours} fare worse than {theirs}, like for like", ()
-        body = "A public report leaves out the size.", _sureness(finding), _allowed_for(finding)
+        body = "Its size is not published.", _sureness(finding), _allowed_for(finding)
     elif finding.code == "price-gap":
         return _price(finding, action)
     else:
@@ -99,9 +105,10 @@ def brief(finding: Finding, evidence: Sequence[Finding] = ()) -> Brief:
     odds = finding.figures.get("denial_odds")
     explained = finding.figures.get("explanation") in ("explained", "elsewhere")
     remarks = fill(
-        finding.having(odds=odds and value_of(odds)),
+        finding.having(odds=odds and value_of(odds), stratum=_factors(finding, "or")),
         "Like for like, {odds:tenths} times the odds of denial. ",
         _NO_SCORE,
+        "{public}A public report tests no other factor, and no {stratum} on its own. ",
         "{partial}Small groups are hidden. ",
         "The same holds for {others}." if explained else "Also flagged: {others}.",
     )
@@ -198,9 +205,8 @@ def _adjusted_size(finding: Finding, own: Observed) -> str:
     gap, many = value_of(finding.estimate), _many(finding, own)
     if finding.unit == "amount" and not finding.figures.get("each"):
         finding = finding.having(each=gap)
-    elif not is_amount(finding) and finding.shortfall is None and own.n and gap:
-        each = own.level * (1 / gap - 1) if finding.unit == "ratio" else -gap
-        finding = finding.but(shortfall=each * own.n)
+    elif finding.unit == "rate-difference" and finding.shortfall is None and own.n and gap:
+        finding = finding.but(shortfall=-gap * own.n)
     size = "" if in_basis_points(finding) else shortfall(finding)
     return f"Among {many}, that is {size}." if size else f"This rests on {many}."
 
