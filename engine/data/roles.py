@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.data.profiles import ColumnProfile, profiles
 from engine.data.table import Table
-from engine.data.vocabulary import means
+from engine.data.vocabulary import means, words
 
 WORK = ("pool", "job", "unit", "site")
 """Concepts that say where someone works, or what they applied for."""
@@ -15,7 +15,14 @@ WORK = ("pool", "job", "unit", "site")
 def is_identifier(table: Table, name: str) -> bool:
     """Whether the column names people or rows."""
     column = profiles(table)[name]
-    return column.named("name") or identifies(column)
+    return names_people(column) or identifies(column)
+
+
+def names_people(column: ColumnProfile) -> bool:
+    """By its heading, unless its values say who is a manager, and not whose manager is who."""
+    if not column.named("name") or column.is_yes_no:
+        return False
+    return words(column.name) not in map(words, column.stated)
 
 
 def identifies(column: ColumnProfile) -> bool:

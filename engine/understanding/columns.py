@@ -5,7 +5,7 @@ from typing import Literal
 
 from engine.data.persons import could_be_person
 from engine.data.profiles import ColumnProfile, Profiles
-from engine.data.roles import WORK, identifies
+from engine.data.roles import WORK, identifies, names_people
 from engine.data.vocabulary import words
 
 RoleName = Literal[
@@ -31,7 +31,7 @@ def bookkeeping(column: ColumnProfile) -> ColumnRole | None:
         return ColumnRole("unused", "It is empty.")
     if column.kind == "date" or (column.named("date") and not column.labels and _is_text(column)):
         return ColumnRole("date", "It holds dates.")
-    if column.named("name") and _is_text(column):
+    if _is_text(column) and names_people(column):
         return ColumnRole("name", "It names people.", "medium")
     if identifies(column):
         return ColumnRole("id", "It identifies rows or people.")

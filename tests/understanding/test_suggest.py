@@ -315,3 +315,20 @@ def test_a_column_of_stages_alone_gives_the_decision_and_its_steps():
     assert (spec.decision.favourable, spec.decision.unfavourable) == (order[-1:], order[:-1])
     assert (spec.evidence.stage, spec.evidence.stages) == ("stage", order)
     assert outcome_words(table, spec).verb == "were hired"
+
+
+@pytest.mark.parametrize("heading", ["Manager", "Supervisor"])
+@pytest.mark.parametrize(
+    ("values", "is_factor"),
+    [
+        (["Yes", "No"], True),
+        (["Y", "N"], True),
+        (["{}", "Individual contributor"], True),
+        (["{} A", "{} B"], False),
+        (["Okonkwo", "Zhu"], False),
+    ],
+)
+def test_being_a_manager_is_a_factor_and_who_manages_is_not(heading, values, is_factor):
+    status = np.where(COIN, *(x.format(heading) for x in values))
+    spec, _ = understood(Sex=SEX, Tenure=MERIT, Salary=PAY, **{heading: status})
+    assert (heading in spec.features) == is_factor
