@@ -38,7 +38,7 @@ class Answer:
 
 def answers(flags: Sequence[Ranked], ranked: Sequence[Ranked], public: bool) -> tuple[Answer, ...]:
     """Answer each question that the audit bears on. `flags` are the numbered ones."""
-    groups = _groups(flags, ranked)
+    groups = _groups(flags, ranked, public)
     return groups, *filter(None, (_individuals(flags, ranked, groups, public), _repair(ranked)))
 
 
@@ -47,7 +47,7 @@ def _see(flags: Sequence[Ranked], chosen: Callable[[Ranked], object]) -> str:
     return f"see {listed(numbers, most=5)}" if numbers else ""
 
 
-def _groups(flags: Sequence[Ranked], ranked: Sequence[Ranked]) -> Answer:
+def _groups(flags: Sequence[Ranked], ranked: Sequence[Ranked], public: bool) -> Answer:
     touched = {
         uncut(x.finding.attribute) for top in flags for x in top.with_evidence if x.finding.flagged
     }
@@ -78,6 +78,8 @@ def _groups(flags: Sequence[Ranked], ranked: Sequence[Ranked]) -> Answer:
     elif any(x.code == "pay-gap" for x in leads) and not unsure:
         # The statutory figure has no measure of power.
         return Answer(View.GROUPS, "plain", (f"{said[0]} The rule's tables follow.",))
+    elif public and not unsure:
+        said.append("A public report does not look for gaps in single jobs or sites.")
     elif all(sizes) and not unsure:
         said.append(f"A gap of {points(max(filter(None, sizes)))} would have shown.")
     elif not unsure:

@@ -211,3 +211,13 @@ def test_a_pocket_of_pay_is_sized_like_for_like():
     item = summary_of(audited(Table.from_columns(columns), spec)).items[0]
     assert "shift is A, women" in item.title and item.title.endswith("like for like")
     assert [bar.value for bar in item.bars] == pytest.approx([-9000, -5000], rel=0.15)
+
+
+def test_a_public_report_with_no_flag_says_what_it_did_not_look_for():
+    columns = {"sex": np.repeat(["Female", "Male"], 200), "pay": np.tile([19.5, 20.5], 200)}
+    audit = audited(
+        Table.from_columns(columns), Spec(decision=PAY, protected=("sex",)), public=True
+    )
+    assert summary_of(audit).answers[0].text == (
+        "No flag by sex. A public report does not look for gaps in single jobs or sites."
+    )

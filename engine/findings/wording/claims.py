@@ -133,6 +133,8 @@ def shortfall(finding: Finding) -> str:
         # A sum of hourly rates is no sum of money.
         if total and total >= 1 and period != "an hour":
             said += f", or about {amount(finding, float(f'{total:.2g}'), 1000)} in all"
+            if (own := finding.own) and own.persons and own.n and own.n > own.persons:
+                said += f", over their {own.n:,.0f} rows"
         return said
     if is_amount(finding) or not total or abs(total) < 1.5:
         return ""
