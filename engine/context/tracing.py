@@ -12,12 +12,15 @@ from engine.context.groupings import Grouping
 from engine.context.like_for_like import adjusted_groups, factor_names
 from engine.core.arrays import Ints
 from engine.core.formats import listed
-from engine.data.columns import Categories, Numbers
-from engine.data.vocabulary import named
+from engine.data.columns import Categories, Column, Numbers
+from engine.data.meanings import says_yes
+from engine.data.vocabulary import named, words
 from engine.measures.concentration import Lags, change_points, odd_ones_out
 
 MOST_FACTORS = 5
-MOST_VALUES = 30
+MOST_VALUES = 200
+_PEOPLE_A_VALUE = 10
+_MOST_CROSSED = 3_000
 _PEOPLE_A_JOB = 20
 _MOST_APART = 3
 """If more jobs than this have gaps of their own, the map by job tells the story."""
@@ -37,14 +40,26 @@ class Places(Categories):
 
 @cached
 def other_factors(context: AuditContext) -> list[Categories]:
-    """An amount's first factors with a few categories, besides the job and the grade."""
+    """An amount's first factors that divide people into kinds, besides the job and the grade."""
     population, grades = context.population, grades_of(context)
     if not isinstance(population.outcome, Numbers):
         return []
     taken = context.spec.evidence.within, grades and grades.name
     columns = (population.column(name) for name in factor_names(context) if name not in taken)
-    few = (x for x in columns if isinstance(x, Categories) and 1 < len(x.labels) <= MOST_VALUES)
+    kinds = (population.categories(x.name) for x in columns if _is_nominal(x))
+    most = min(MOST_VALUES, len(population) / _PEOPLE_A_VALUE)
+    few = (x for x in kinds if 1 < len(x.labels) <= most)
     return sorted(few, key=lambda x: (not _is_place(x), x.name))[:MOST_FACTORS]
+
+
+def _is_nominal(factor: Column) -> bool:
+    """Categories are, and so are numbers that are codes or stand for yes and no."""
+    if isinstance(factor, Categories):
+        return True
+    known = factor.values[~np.isnan(factor.values)]
+    if (known % 1).any() or not len(known):
+        return False
+    return named(words(factor.name).rpartition(" ")[2], "code") or bool(np.ptp(known) == 1)
 
 
 def traced(context: AuditContext, grouping: Grouping) -> Places | None:
@@ -76,9 +91,12 @@ def _divided(
     """
     values, size = factor.codes.astype(np.intp), len(factor.labels)
     cut = change_points if banded else _all_or_none
-    (jobs, names), apart = _jobs(context), list[int]()
-    if (cuts := cut(measure(values, size))) and names:
-        strata, width = len(cuts) + 1, len(names) + 1
+    if not (cuts := cut(measure(values, size))):
+        return None
+    strata, apart = len(cuts) + 1, list[int]()
+    jobs, names = _jobs(context, _MOST_CROSSED // strata)
+    if names:
+        width = len(names) + 1
         crossed = np.where(values < 0, -1, np.searchsorted(cuts, values, "right") * width + jobs)
         apart = odd_ones_out(measure(crossed, strata * width), strata, _MOST_APART + 1)
         if len(apart) > _MOST_APART:
@@ -114,16 +132,24 @@ def _named(context: AuditContext, factor: Categories) -> list[str]:
     """Name a factor's values so that none reads as nonsense after "In", or as a job."""
     job = context.spec.evidence.within
     jobs = set(context.population.categories(job).labels if job else ())
-    bare = _is_place(factor) and jobs.isdisjoint(factor.labels)
-    return [label if bare else f'{factor.name} "{label}"' for label in factor.labels]
+    worded = not any(x.isdigit() or says_yes(x) is not None for x in factor.labels)
+    bare = _is_place(factor) and worded and jobs.isdisjoint(factor.labels)
+    return [x if bare else cases_where(f"{factor.name} is {x}") for x in factor.labels]
 
 
-def _jobs(context: AuditContext) -> tuple[Ints, list[str]]:
-    """The jobs large enough to compare places in. Everyone else has the code after theirs."""
+def cases_where(conditions: str) -> str:
+    """Name a place that has no name of its own."""
+    return f"cases where {conditions}"
+
+
+def _jobs(context: AuditContext, most: int) -> tuple[Ints, list[str]]:
+    """The largest jobs that places can be compared in. Everyone else has the code after theirs."""
     if (name := context.spec.evidence.within) is None:
         return np.zeros(len(context.population), np.intp), []
     jobs = context.population.categories(name)
-    large = np.flatnonzero(jobs.counts() >= _PEOPLE_A_JOB)
+    sizes = jobs.counts()
+    large = np.sort(np.argsort(-sizes, kind="stable")[:most])
+    large = large[sizes[large] >= _PEOPLE_A_JOB]
     place = np.full(len(jobs.labels) + 1, len(large))
     place[large] = np.arange(len(large))
     return place[jobs.codes], [jobs.labels[x] for x in large]

@@ -239,8 +239,11 @@ def _causes_of(who: Who, findings: list[Finding]) -> list[Cause]:
     pockets = [x for x in findings if x.code == POCKET]
     if pockets and _is_own_cause(pockets[0], found):
         pocket = Cause(pockets[0].but(headline=True), pockets.pop(0), Standing.STANDS)
-        if (whole := found.get(("", ""))) and whole.standing is not Standing.EXPLAINED:
-            pocket.absorb(found.pop(("", "")))
+        figures, job = pocket.lead.figures, (pocket.lead.place, "")
+        key = job if figures.get("holds_job") and job in found else ("", "")
+        whole = None if figures.get("incomplete") else found.get(key)
+        if whole and whole.standing is not Standing.EXPLAINED:
+            pocket.absorb(found.pop(key))
         found[pocket.lead.place, POCKET] = pocket
     ordered = sorted(found.values(), key=lambda x: x.order)
     for finding in (*rest, *pockets):
@@ -277,11 +280,13 @@ def traced_places(findings: Iterable[Finding]) -> set[str]:
 
 
 def _is_own_cause(pocket: Finding, found: dict[tuple[str, str], Cause]) -> bool:
+    if pocket.figures.get("incomplete"):
+        return True  # People with a blank factor are in no other like-for-like gap.
     standing = {key: x for key, x in found.items() if x.standing is not Standing.EXPLAINED}
-    if any(key != ("", "") and pocket.place in ("", key[0]) for key in standing):
-        return False
     if any(x.lead.figures.get("traced") for x in standing.values()):
         return False
+    if any(key != ("", "") and pocket.place in ("", key[0]) for key in standing):
+        return bool(pocket.figures.get("holds_job"))
     whole = standing.get(("", ""))
     return whole is None or affected(pocket) >= _MOST * affected(whole.lead)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -111,12 +112,14 @@ def odd_ones_out(crossed: Sequence[Lags], strata: int, most: int) -> list[int]:
     value = np.array([x.value.reshape(strata, -1) for x in crossed])
     information = np.array([x.information.reshape(strata, -1) for x in crossed])
     found: list[int] = []
+    # Among over ten places, chance alone picks one no more often than among ten.
+    least = max(_APART, -NormalDist().inv_cdf(0.005 / value.shape[2]))
     while len(found) < most:
         weighted, whole = value * information, information.sum(2, keepdims=True)
         share = np.nan_to_num(divide(information, whole))
         score = (weighted - share * weighted.sum(2, keepdims=True)).sum(1)
         z = np.nan_to_num(divide(np.abs(score), np.sqrt((information * (1 - share)).sum(1))))
-        if z.max() <= _APART:
+        if z.max() <= least:
             break
         # Of two places, each is as odd as the other. The one with the wider gap is meant.
         ranked = (z > z.max() - 1e-6) * np.abs(divide(weighted.sum(1), information.sum(1)))

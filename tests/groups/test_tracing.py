@@ -114,7 +114,7 @@ def test_the_first_finding_names_the_grades_and_only_they_get_raises(unfair, opt
     [
         ((0.08, 0, 0, 0), "Site", "Leeds"),
         ((0, 0, 0.08, 0), "Site", "Glasgow"),
-        ((0, 0, 0.08, 0), "Contract", 'Contract "Glasgow"'),
+        ((0, 0, 0.08, 0), "Contract", "cases where Contract is Glasgow"),
     ],
 )
 def test_a_gap_at_one_site_is_told_like_for_like_and_raised_there(at, site, place):

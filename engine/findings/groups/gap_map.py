@@ -46,10 +46,10 @@ METHOD = (
 TRACED = (
     "Tracing a gap. Grades are put in order of their number or, if they are words, of pay within "
     "jobs, and cut wherever a group's like-for-like gap clearly changes (Z over 3.3). Another "
-    "factor is taken value by value, if one value clearly differs from the rest. A job whose gap "
-    "clearly differs from the others' within those places is set apart, and the test repeated. Of "
-    "several factors, the one that fits best is used. P-values allow for every run of grades, or "
-    "every factor, that could have been chosen."
+    "factor is taken value by value, if one value clearly differs from the rest (by a higher Z, "
+    "past ten values). A job whose gap clearly differs from the others' within those places is "
+    "set apart, and the test repeated. Of several factors, the one that fits best is used. "
+    "P-values allow for every run of grades, or every factor, that could have been chosen."
 )
 
 

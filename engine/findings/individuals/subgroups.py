@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.context.audit import AuditContext
 from engine.context.budget import multiplicity
-from engine.core.arrays import Mask
+from engine.context.tracing import cases_where
+from engine.core.arrays import Floats, Mask
 from engine.core.findings import Finding, Observed, Verdict
 from engine.core.formats import Cell, listed, show
 from engine.core.sections import (
@@ -27,6 +28,8 @@ from engine.findings.individuals.matched import gap_field
 from engine.findings.individuals.scan_columns import further_columns
 from engine.findings.shared.peer_context import PeerContext, sample_notes
 from engine.findings.wording import worded
+from engine.measures.amounts import Moments
+from engine.measures.concentration import Lags
 from engine.measures.individuals.relevance import relevance
 from engine.measures.subgroups.cuts import Condition
 from engine.measures.subgroups.scan import Subgroup, scan
@@ -177,7 +180,14 @@ def _finding(cohort: PeerContext, pocket: Pocket, models: SurrogateModels) -> Fi
     if not found.target.logistic and cohort.spec.features:
         # Factors such as the grade make most of a raw gap in amounts.
         errors = (found.target.values - models.expected(found.target)) * found.target.unit
-        about = about.having(adjusted=errors[pocket.members].mean() - errors[pocket.others].mean())
+        inside = pocket.members | pocket.others
+        blanks = {x.column for x in found.conditions if x.relation == "blank"}
+        about = about.having(
+            adjusted=errors[pocket.members].mean() - errors[pocket.others].mean(),
+            divide=Categories("", np.where(inside, 0, 1), (cases_where(pocket.where), "")),
+            incomplete=not blanks.isdisjoint(cohort.spec.features),
+            holds_job=bool(pocket.place) and _holds_job(cohort, pocket, errors),
+        )
     return about.having(conditions=pocket.where).but(
         verdict=Verdict.FLAG,
         group=found.attribute.labels[found.group],
@@ -188,6 +198,17 @@ def _finding(cohort: PeerContext, pocket: Pocket, models: SurrogateModels) -> Fi
         base=base,
         headline=False,
     )
+
+
+def _holds_job(cohort: PeerContext, pocket: Pocket, errors: Floats) -> bool:
+    """Test whether the gap in the pocket's job lies in the pocket alone."""
+    jobs = cohort.population.categories(cohort.spec.evidence.within or "")
+    codes, inside = pocket.found.attribute.codes, pocket.members | pocket.others
+    rest = (jobs.codes == jobs.labels.index(pocket.place)) & ~inside & (codes >= 0)
+    places = np.select([inside, rest], [0, 1], -1)
+    sides = Moments.of(errors, (np.where(codes == pocket.found.group, 0, 1), 2), (places, 2))
+    lags = Lags.between(sides[0], sides[1], cohort.spec.better)
+    return bool(lags.worse[0]) and lags.carried_by(np.array([True, False]))
 
 
 def _chart(cohort: PeerContext, pockets: Sequence[Pocket]) -> Chart:

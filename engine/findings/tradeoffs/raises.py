@@ -8,8 +8,9 @@ from functools import cache, partial
 import numpy as np
 
 from engine.context.audit import AuditContext
+from engine.context.groupings import Grouping
 from engine.context.legal_cuts import legal_cuts
-from engine.context.like_for_like import factor_names
+from engine.context.like_for_like import adjusted_groups, factor_names
 from engine.context.tracing import traced
 from engine.core.errors import InputError
 from engine.core.findings import Finding, Verdict
@@ -28,17 +29,18 @@ from engine.core.sections import (
     Statement,
     View,
 )
-from engine.findings.causes import traced_places
+from engine.findings.causes import POCKET, causes, traced_places
 from engine.findings.tradeoffs import raise_list
 from engine.findings.tradeoffs.controls import setting
 from engine.findings.wording import worded
 from engine.findings.wording.templates import value_of
 from engine.findings.wording.what_if import PLANS, money
 from engine.measures.adjusted.gaps import Gaps
+from engine.measures.concentration import Lags
 from engine.study.payroll import Payroll, is_pay, payroll
 from engine.study.raises import CLOSED, PayGap, Plan, Planner, RaiseLimits
 
-BUILDS_ON = ("adjusted-gap", "pooled-gap")
+BUILDS_ON = ("adjusted-gap", "pooled-gap", POCKET)
 _MOST_CURVES = 4
 METHOD = (
     "Raises. Expected pay is the like-for-like model's, once each flagged gap is taken out. Each "
@@ -77,6 +79,9 @@ def run(context: AuditContext, *flags: Finding) -> Iterator[Section]:
     )
     plans = {"close-gaps": planner.close_gaps(limits), "underpaid": planner.raise_underpaid(limits)}
     finding = _finding(planner, plans, pay)
+    if blank := [x for x in flags if x.figures.get("incomplete")]:
+        unplanned = listed(dict.fromkeys(x.figures["conditions"] for x in blank), "or")
+        finding = finding.but(headline=True).having(unplanned=unplanned)
     blocks: list[Block] = [worded(finding), _controls(pay, wanted.periods)]
     if gaps:
         blocks += [_chart(planner, plans, pay), _gaps_left(planner, plans)]
@@ -100,19 +105,27 @@ def run(context: AuditContext, *flags: Finding) -> Iterator[Section]:
 def gaps_to_close(context: AuditContext, flags: Sequence[Finding]) -> list[PayGap]:
     """Take a group's gap in the places that carry it, if any; else overall, and where it is worse.
 
-    The grades or sites that it was traced to take the place of jobs, as in the ranked findings.
-    Gaps in places come first, since closing them also narrows the overall one.
+    As in the ranked findings, the grades or sites that it was traced to take the place of jobs,
+    and a pocket counts if it leads. Gaps in places come first, since closing them also narrows
+    the overall one.
     """
     groupings = {x.name: x for x in (*context.singles, *legal_cuts(context))}
     job = context.spec.evidence.within
     jobs = context.population.categories(job) if job else None
     places_of = cache(partial(traced, context))
     located = [x for x in flags if x.figures.get("traced")]
+    leads = [x.source for x in causes([x for x in flags if not x.figures.get("incomplete")])]
+    pockets = {(x.attribute, x.group): x for x in leads if x.code == POCKET}
     found: dict[tuple[str, int], dict[PayGap, str]] = defaultdict(dict)
     for flag in sorted(flags, key=lambda x: (x.attribute, x.group, x.place)):
         if (grouping := groupings.get(flag.attribute)) is None or flag.step:
             continue
         who = flag.attribute, flag.group
+        if flag is pockets.get(who):
+            found[who[0], grouping.labels.index(who[1])] |= _in_pocket(context, grouping, flag)
+        # A job may show a gap just by having people in the pocket.
+        if flag.code == POCKET or (flag.place and who in pockets and flag not in leads):
+            continue
         beside = traced_places(x for x in located if (x.attribute, x.group) == who)
         if flag.place and beside and flag.place not in beside:
             continue
@@ -131,6 +144,19 @@ def gaps_to_close(context: AuditContext, flags: Sequence[Finding]) -> list[PayGa
         else:
             gaps += [x for x, scope in own.items() if not x.places or scope == "worse"]
     return sorted(gaps, key=lambda x: not x.places)
+
+
+def _in_pocket(context: AuditContext, grouping: Grouping, pocket: Finding) -> dict[PayGap, str]:
+    """A pocket's gap to the largest other group there, and its scope; none if it is unmeasured."""
+    places, group = pocket.figures.get("divide"), grouping.labels.index(pocket.group)
+    if places is None or context.repeated:
+        return {}
+    others = grouping.column.counts((places.codes == 0) & (grouping.column.codes != group))
+    reference = int(others.argmax())
+    gaps = adjusted_groups(context, grouping).within((places.codes, 2)).against(reference)
+    lags = Lags.of(-gaps.value[:, group], gaps.variance[:, group])
+    scope = "carries" if lags.carried_by(np.array([True, False])) else "worse"
+    return {PayGap(grouping, group, reference, places): scope} if lags.value[0] > 0 else {}
 
 
 def _about(gap: PayGap) -> tuple[str, str, str]:

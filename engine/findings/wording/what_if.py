@@ -5,6 +5,7 @@ from engine.core.formats import in_currency, listed, people, show
 from engine.findings.wording.templates import fill, value_of
 
 PLANS = {"close-gaps": "Close the flagged gaps", "underpaid": "Raise all the underpaid"}
+_UNPLANNED = "The gap where {unplanned} is not costed: fill in those blanks first."
 
 
 def money(amount: float, currency: str) -> str:
@@ -22,7 +23,8 @@ def pay_plan(finding: Finding) -> str:
     other = f"{money(figures['other_cost'], currency)} for {people(figures['other_raised'])}"
     underpaid = "Raising the underpaid of every group"
     if not gaps:
-        said = "No like-for-like gap is flagged, so no raises are planned by group."
+        said = fill(finding, _UNPLANNED)
+        said = said or "No like-for-like gap is flagged, so no raises are planned by group."
         if closing and cost:
             said += f" Your own overrides cost {own}."
         return f"{said} {underpaid} would cost {other if closing else own}."
@@ -40,6 +42,7 @@ def pay_plan(finding: Finding) -> str:
         said = f"{underpaid} costs {own}."
         then = f"A plan aimed at the {named} {reads}; it costs {other}"
     said += f" That takes {which} from {size('before')} to {size('left')}, and cuts no one's pay."
+    said += fill(finding, f" {_UNPLANNED}")
     if figures["over_budget"]:
         said += " Your overrides alone are over the budget."
     elif figures["needed"]:
@@ -50,7 +53,7 @@ def pay_plan(finding: Finding) -> str:
 def pay_plan_in_brief(finding: Finding) -> str:
     figures = finding.figures
     if not figures["gaps"]:
-        return "No raises are planned by group."
+        return fill(finding, _UNPLANNED) or "No raises are planned by group."
     plan = "Closing" if figures["closed"] else "Narrowing"
     plan = f"{plan} the like-for-like gap{'s' if len(figures['gaps']) > 1 else ''}"
     plan = plan if figures["plan"] == "close-gaps" else "Raising all the underpaid"
@@ -58,7 +61,7 @@ def pay_plan_in_brief(finding: Finding) -> str:
     return (
         f"{plan} costs {cost} a year ({show(figures['of_payroll'], 'percent')} of payroll), in "
         f"raises for the {people(figures['raised'])} furthest under their expected pay."
-    )
+    ) + fill(finding, f" {_UNPLANNED}")
 
 
 def challenger_in_brief(finding: Finding) -> str:
