@@ -124,8 +124,9 @@ class AmountGaps:
         return int(self.means.adjusted.against[group]) if by_other else self.means.reference
 
     def _observed(self, group: int) -> Observed:
-        mean, n = (float(x[group]) for x in (self.means.moments.mean, self.means.moments.people))
-        return Observed(group=self.grouping.labels[group], level=mean, n=n)
+        own, label = self.means.moments[group], self.grouping.labels[group]
+        persons = float(own.persons) if self.context.repeated else None
+        return Observed(group=label, level=float(own.mean), n=float(own.people), persons=persons)
 
     @cached_property
     def _about(self) -> Finding:

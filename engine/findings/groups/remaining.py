@@ -55,6 +55,16 @@ class Overall:
     """The same, for the comparison that follows it up."""
     better: int = 1
     """1 if a higher figure is better, and -1 if a lower one is."""
+    persons: Floats | None = None
+    """The different people among `people`, if anyone has several rows."""
+
+    def observed(self, group: int) -> Observed:
+        return Observed(
+            group=self.grouping.labels[group],
+            level=float(self.base + (0 if group == self.reference else self.gap[group])),
+            n=float(self.people[group]),
+            persons=None if self.persons is None else float(self.persons[group]),
+        )
 
     @property
     def others(self) -> Mask:
@@ -98,7 +108,8 @@ def overall(
         ratio = divide(rates.tally.rate, base)
         figures = rates.tally.people, rates.gap.value, ratio, rates.p_value, base
         counts = tests(rates.tally.people, picked=rates.picked)
-        return Overall(grouping, rates.reference, *figures, "points", *counts)
+        persons = rates.tally.persons if context.repeated else None
+        return Overall(grouping, rates.reference, *figures, "points", *counts, 1, persons)
     if not isinstance(outcome, Numbers) or decision is None:
         raise InputError("It needs a yes-or-no decision or an amount. Choose a favourable class.")
     means = context.means(grouping, outcome.values, decision.higher_is_better)
@@ -107,7 +118,8 @@ def overall(
     figures = means.moments.people, means.gap.value, ratio, means.p_cautious, base
     style, better = amount_style(means.moments.mean), 1 if decision.higher_is_better else -1
     counts = tests(means.moments.people, picked=means.picked)
-    return Overall(grouping, means.reference, *figures, style, *counts, better)
+    persons = means.moments.persons if context.repeated else None
+    return Overall(grouping, means.reference, *figures, style, *counts, better, persons)
 
 
 @dataclass(frozen=True, eq=False)
@@ -241,16 +253,8 @@ class Remainder:
             estimate=self.shown[group],
             unit=_UNITS.get(self.style, "amount"),
             p_adjusted=float(self.p_adjusted[group]),
-            own=Observed(
-                group=labels[group],
-                level=float(whole.base + whole.gap[group]),
-                n=float(whole.people[group]),
-            ),
-            base=Observed(
-                group=labels[whole.reference],
-                level=float(whole.base),
-                n=float(whole.people[whole.reference]),
-            ),
+            own=whole.observed(group),
+            base=whole.observed(whole.reference),
             role=Role.QUALIFIER,
             neutral=explained,
             overturns=explained or fate in ("reverses", "widens"),

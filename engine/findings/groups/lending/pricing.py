@@ -16,7 +16,7 @@ from engine.context.loans import (
     pricing_context,
 )
 from engine.core.arrays import Floats, divide
-from engine.core.findings import Finding, Observed, Role, Terms, Verdict
+from engine.core.findings import Finding, Role, Terms, Verdict
 from engine.core.formats import Cell
 from engine.core.sections import Axis, Chart, Field, Guide, Section, Sheet, Statement, View
 from engine.findings.groups import adjusted
@@ -139,12 +139,6 @@ class PriceGaps:
         money = float(self.after.value[group] / 10_000 * self.lent[group])
         return money if self.view.remainder.flagged[group] and money > 0 else None
 
-    def _observed(self, group: int) -> Observed:
-        whole = self.view.whole
-        level = whole.base + (0 if group == whole.reference else whole.gap[group])
-        label = whole.grouping.labels[group]
-        return Observed(group=label, level=float(level), n=float(whole.people[group]))
-
     def finding(self, group: int) -> Finding:
         view = self.view
         about = view.context.finding("price-gap", view.grouping)
@@ -154,8 +148,8 @@ class PriceGaps:
                 role=Role.MAIN,
                 overturns=False,
                 shortfall=self.at_stake(group),
-                own=self._observed(group),
-                base=self._observed(view.whole.reference),
+                own=self.view.whole.observed(group),
+                base=self.view.whole.observed(view.whole.reference),
             )
             .having(
                 factors=view.factors,
@@ -169,7 +163,7 @@ class PriceGaps:
     def row(self, group: int) -> dict[str, Cell]:
         whole, remainder = self.view.whole, self.view.remainder
         return who(self.view, group) | {
-            "mean": self._observed(group).level,
+            "mean": self.view.whole.observed(group).level,
             "control_mean": float(whole.base),
             "gap": float(whole.gap[group] * self.unit),
             "adjusted_gap": self.after[group],
