@@ -8,12 +8,13 @@ import numpy as np
 from engine.context.audit import AuditContext
 from engine.context.cache import cached
 from engine.context.grades import grades_of, span
-from engine.context.groupings import Grouping
+from engine.context.legal_cuts import legal_cuts
 from engine.context.like_for_like import adjusted_groups, factor_names
 from engine.core.arrays import Ints
 from engine.core.formats import listed
 from engine.data.columns import Categories, Column, Numbers
 from engine.data.meanings import says_yes
+from engine.data.roles import WORK
 from engine.data.vocabulary import named, words
 from engine.measures.concentration import Lags, change_points, odd_ones_out
 
@@ -62,11 +63,14 @@ def _is_nominal(factor: Column) -> bool:
     return named(words(factor.name).rpartition(" ")[2], "code") or bool(np.ptp(known) == 1)
 
 
-def traced(context: AuditContext, grouping: Grouping) -> Places | None:
+@cached
+def traced(context: AuditContext, name: str) -> Places | None:
     """The places between which some group's like-for-like gap clearly differs, if any.
 
-    Factors that go together show each other's gaps, so only the one that fits best is taken.
+    `name` is that of a protected column, or of a legal cut of one. Factors that go together show
+    each other's gaps, so only the one that fits best is taken.
     """
+    grouping = next(x for x in (*context.singles, *legal_cuts(context)) if x.name == name)
     grades, reference = grades_of(context), context.reference_of(grouping)
 
     def measure(codes: Ints, size: int) -> list[Lags]:
@@ -76,7 +80,7 @@ def traced(context: AuditContext, grouping: Grouping) -> Places | None:
     def fit(places: Places) -> float:
         return max(lags.heterogeneity for lags in measure(places.codes, len(places.labels)))
 
-    factors = (x for x in (grades, *other_factors(context)) if x and x.name != grouping.name)
+    factors = (x for x in (grades, *other_factors(context)) if x and x.name != name)
     found = [y for x in factors if (y := _divided(context, x, measure, banded=x is grades))]
     return max(found, key=fit) if found[1:] else next(iter(found), None)
 
@@ -125,7 +129,7 @@ def _all_or_none(lags: Sequence[Lags]) -> list[int]:
 
 
 def _is_place(factor: Categories) -> bool:
-    return named(factor.name, "site", "unit", "job", "pool")
+    return named(factor.name, *WORK)
 
 
 def _named(context: AuditContext, factor: Categories) -> list[str]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
 from engine.core.arrays import Floats, Mask, divide
 from engine.measures.amounts import Moments
+from engine.measures.intervals import bonferroni_z
 from engine.measures.tally import Tally
 
 _ELSEWHERE = 2.33
@@ -112,8 +112,8 @@ def odd_ones_out(crossed: Sequence[Lags], strata: int, most: int) -> list[int]:
     value = np.array([x.value.reshape(strata, -1) for x in crossed])
     information = np.array([x.information.reshape(strata, -1) for x in crossed])
     found: list[int] = []
-    # Among over ten places, chance alone picks one no more often than among ten.
-    least = max(_APART, -NormalDist().inv_cdf(0.005 / value.shape[2]))
+    # Bonferroni at 1%, so chance picks one of many places no more often than one of ten.
+    least = max(_APART, bonferroni_z(5 * value.shape[2]))
     while len(found) < most:
         weighted, whole = value * information, information.sum(2, keepdims=True)
         share = np.nan_to_num(divide(information, whole))

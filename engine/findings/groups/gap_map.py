@@ -69,12 +69,14 @@ def run(context: AuditContext) -> Iterator[Section | Progress]:
 def by_factor(context: AuditContext) -> Iterator[Section]:
     """Cut the map by the factor whose values carry a like-for-like pay gap, if one does."""
     for grouping in (*context.singles, *legal_cuts(context)):
-        if (places := traced(context, grouping)) is None:
+        if (places := traced(context, grouping.name)) is None:
             continue
-        families = budget.multiplicity(context, "factors", grouping) * len(other_factors(context))
         if places.banded and (grades := grades_of(context)):
-            runs = comb(len(grades.labels), 2)
-            families = budget.multiplicity(context, "grades", grouping) * runs
+            choices = comb(len(grades.labels), 2)
+        else:
+            choices = len(other_factors(context))
+        family: budget.Family = "grades" if places.banded else "factors"
+        families = budget.multiplicity(context, family, grouping) * choices
         cells = Cells(context, grouping, places, None, families, places.banded)
         # The jobs that are set apart have their own tests, in the map by job.
         found = flagged_cells(cells) if len(cells.place) else []

@@ -60,6 +60,10 @@ class Pocket:
     others: Mask
 
     @property
+    def inside(self) -> Mask:
+        return self.members | self.others
+
+    @property
     def description(self) -> str:
         found = self.found
         text = (
@@ -180,11 +184,10 @@ def _finding(cohort: PeerContext, pocket: Pocket, models: SurrogateModels) -> Fi
     if not found.target.logistic and cohort.spec.features:
         # Factors such as the grade make most of a raw gap in amounts.
         errors = (found.target.values - models.expected(found.target)) * found.target.unit
-        inside = pocket.members | pocket.others
         blanks = {x.column for x in found.conditions if x.relation == "blank"}
         about = about.having(
             adjusted=errors[pocket.members].mean() - errors[pocket.others].mean(),
-            divide=Categories("", np.where(inside, 0, 1), (cases_where(pocket.where), "")),
+            divide=Categories("", np.where(pocket.inside, 0, 1), (cases_where(pocket.where), "")),
             incomplete=not blanks.isdisjoint(cohort.spec.features),
             holds_job=bool(pocket.place) and _holds_job(cohort, pocket, errors),
         )
@@ -203,7 +206,7 @@ def _finding(cohort: PeerContext, pocket: Pocket, models: SurrogateModels) -> Fi
 def _holds_job(cohort: PeerContext, pocket: Pocket, errors: Floats) -> bool:
     """Test whether the gap in the pocket's job lies in the pocket alone."""
     jobs = cohort.population.categories(cohort.spec.evidence.within or "")
-    codes, inside = pocket.found.attribute.codes, pocket.members | pocket.others
+    codes, inside = pocket.found.attribute.codes, pocket.inside
     rest = (jobs.codes == jobs.labels.index(pocket.place)) & ~inside & (codes >= 0)
     places = np.select([inside, rest], [0, 1], -1)
     sides = Moments.of(errors, (np.where(codes == pocket.found.group, 0, 1), 2), (places, 2))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -112,7 +112,6 @@ def gaps_to_close(context: AuditContext, flags: Sequence[Finding]) -> list[PayGa
     groupings = {x.name: x for x in (*context.singles, *legal_cuts(context))}
     job = context.spec.evidence.within
     jobs = context.population.categories(job) if job else None
-    places_of = cache(partial(traced, context))
     located = [x for x in flags if x.figures.get("traced")]
     leads = [x.source for x in causes([x for x in flags if not x.figures.get("incomplete")])]
     pockets = {(x.attribute, x.group): x for x in leads if x.code == POCKET}
@@ -132,7 +131,8 @@ def gaps_to_close(context: AuditContext, flags: Sequence[Finding]) -> list[PayGa
         pair = [grouping.labels.index(x) for x in (flag.group, flag.reference)]
         group, reference = pair if value_of(flag.estimate) < 0 else pair[::-1]
         gap = PayGap(grouping, group, reference)
-        if flag.place and (places := places_of(grouping) if flag.figures.get("traced") else jobs):
+        places = traced(context, grouping.name) if flag.figures.get("traced") else jobs
+        if flag.place and places:
             gap = replace(gap, places=places, place=places.labels.index(flag.place))
         own = found[flag.attribute, gap.group]
         if all((x.places, x.place) != (gap.places, gap.place) for x in own):
